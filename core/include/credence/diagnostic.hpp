@@ -24,8 +24,7 @@ struct DiagnosticDeclaration {
     bool needs_model = false;
     /// Whether prior draws serve, if there are no others or if `from` names them.
     bool takes_prior_draws = true;
-    /// Products, by name.
-    std::vector<std::string> yields{};
+    std::vector<Yield> yields{};
     /// Throws InputError for all that can be known to be wrong before sampling.
     std::function<std::unique_ptr<Diagnostic>(const StepSetup&)> make{};
     /// Optional: judges the first `columns` columns for a sampler's `until`, as this diagnostic would.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <credence/shape.hpp>
+#include <credence/state.hpp>
 
 #include <span>
 
@@ -10,6 +11,8 @@ namespace credence {
 class CREDENCE_API Product {
 public:
     virtual ~Product();
+    /// Passes all that it holds through `state`, if its step declares it with Yield::saved.
+    virtual void exchange(State& /*state*/) {}
 };
 
 /// A named run of columns in a set of draws.
@@ -62,7 +65,7 @@ class CREDENCE_API DrawsWriter {
 public:
     virtual ~DrawsWriter();
     virtual void append(std::size_t chain, std::span<const double> row) = 0;
-    /// When all chains have the same length. Appending more spoils the result, until this is called again.
+    /// Once, when all chains have the same length.
     virtual std::shared_ptr<const Draws> finish() = 0;
 };
 

@@ -59,6 +59,8 @@ struct CREDENCE_API Outcomes : Product {
     static constexpr const char* product = "data";
 
     std::map<std::string, std::vector<double>> values;
+
+    void exchange(State& state) override { state(values); }
 };
 
 /// One value of each parameter, from which a sampler can start.
@@ -66,6 +68,8 @@ struct CREDENCE_API Estimate : Product {
     static constexpr const char* product = "estimate";
 
     std::vector<double> values;
+
+    void exchange(State& state) override { state(values); }
 };
 
 /// A model compiled for its data. Immutable: threads share it.
@@ -90,6 +94,10 @@ public:
     [[nodiscard]] virtual std::optional<Affine> affine(std::size_t term, std::size_t operand) const = 0;
     /// The same model, compiled for other outcomes.
     [[nodiscard]] virtual std::shared_ptr<const Model> with_outcomes(const Outcomes& outcomes) const = 0;
+    /// The same model, whose likelihoods take these rows of each outcome, from 0, as missing. All else
+    /// that is computed from the data stays as it was.
+    [[nodiscard]] virtual std::shared_ptr<const Model>
+    without_rows(const std::map<std::string, std::vector<std::size_t>>& rows) const = 0;
     /// The outcomes and `let`s named, or all outcomes, at the rows of the data sources `at`, or at the fitted
     /// ones. Levels and reductions stay as they were fitted. Throws InputError. See response.hpp.
     [[nodiscard]] virtual Responses responses(std::span<const Config> names, const Config* at) const = 0;

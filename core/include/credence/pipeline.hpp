@@ -3,11 +3,9 @@
 // The embedding API: all that the `credence` command does to a pipeline, it does through this.
 
 #include <credence/data.hpp>
-#include <credence/model.hpp>
+#include <credence/executor.hpp>
 #include <credence/plugin.hpp>
 #include <credence/record.hpp>
-
-#include <atomic>
 
 namespace credence {
 
@@ -27,11 +25,14 @@ struct Settings {
 };
 
 struct CREDENCE_API RunReport {
+    /// Of a sweep: each step over all the runs, with its tables stacked and no draws.
     std::vector<StepReport> steps{};
+    /// Of a sweep: the columns `run`, one for each swept path, and `error`, which is empty if all went well.
+    Table runs{};
 
     /// Throws std::out_of_range.
     [[nodiscard]] const StepReport& step(std::string_view id) const;
-    /// Whether every step is done.
+    /// Whether every step of every run is done.
     [[nodiscard]] bool complete() const;
 };
 
@@ -40,7 +41,11 @@ struct RunSettings {
     std::filesystem::path out;
     /// 0 uses every core. Results don't depend on it.
     std::size_t threads = 0;
-    /// Set it from any thread, or a signal handler, to end the run and keep the finished steps.
+    /// Uses nothing that an earlier run left in the folder.
+    bool fresh = false;
+    /// From join_cluster. Its threads count in place of `threads`.
+    Executor* executor = nullptr;
+    /// Set it from any thread, or a signal handler, to save the chains and end the run.
     const std::atomic<bool>* interrupt = nullptr;
     /// Both are called from any thread, one call at a time. Steps are reported in the pipeline's order.
     std::function<void(const std::string& id, double fraction)> on_progress{};
@@ -57,19 +62,28 @@ public:
                               const std::filesystem::path& folder = {});
 
     [[nodiscard]] const std::string& title() const;
-    /// The model, or the one of that name under `models`. Throws std::out_of_range.
+    /// The model, or the one of that name under `models`; of a sweep, its first run's. Throws
+    /// std::out_of_range.
     [[nodiscard]] std::shared_ptr<const Model> model(std::string_view name = {}) const;
     /// Each variable's shape and each call with its arguments named, as `credence check` prints them.
+    /// Throws InputError if any run of a sweep is at fault.
     [[nodiscard]] std::string describe() const;
     /// A step that fails is reported, not thrown. Throws InputError if the folder can't be used.
     [[nodiscard]] RunReport run(const RunSettings& settings) const;
+    /// In place of `run`, where the executor does not lead: does the leader's jobs until it is dismissed.
+    /// `read` gives the leader's pipeline, and is called when the first job comes.
+    static void serve(const std::function<Pipeline()>& read, const RunSettings& settings);
 
-    struct Plan;
+    struct Runs;
 
 private:
-    explicit Pipeline(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)) {}
-    std::shared_ptr<const Plan> plan_;
+    explicit Pipeline(std::shared_ptr<const Runs> runs) : runs_(std::move(runs)) {}
+    std::shared_ptr<const Runs> runs_;
 };
+
+/// The executor for the launcher, such as mpirun, that started this process; null if none did.
+/// Call it once. Throws InputError.
+CREDENCE_API std::unique_ptr<Executor> join_cluster(const Settings& settings, const ExecutorSetup& setup);
 
 /// Opens the draws that a step stored in its folder. Throws InputError.
 CREDENCE_API std::shared_ptr<const Draws> open_draws(const std::filesystem::path& step_folder);

@@ -8,6 +8,7 @@ namespace credence {
 
 struct DiagnosticDeclaration;
 struct DistributionDeclaration;
+struct ExecutorDeclaration;
 struct FrontEndDeclaration;
 struct FunctionDeclaration;
 struct KernelDeclaration;
@@ -28,6 +29,7 @@ public:
     virtual void add(DiagnosticDeclaration declaration) = 0;
     virtual void add(StepDeclaration declaration) = 0;
     virtual void add(FrontEndDeclaration declaration) = 0;
+    virtual void add(ExecutorDeclaration declaration) = 0;
 };
 
 /// Changes whenever a plugin must be rebuilt.

@@ -15,6 +15,14 @@ struct StepReport {
     /// Why it failed or was skipped.
     std::string error{};
     double seconds = 0;
+    /// Summed over its chains or jobs, also those parts that an earlier run did. Otherwise `seconds`.
+    double work_seconds = 0;
+    /// Whether an earlier run into the same folder did it. The times are then that run's.
+    bool reused = false;
+    /// What became of stored work: that it was resumed, or found damaged.
+    std::vector<std::string> notes{};
+    /// As under `steps`, with its defaults.
+    Config entry{};
     /// The ids of the steps whose products it read.
     std::vector<std::string> sources{};
     Results results{};
@@ -39,6 +47,8 @@ struct RunRecord {
     std::string resolved{};
     std::vector<Entry> models{};
     std::vector<const StepReport*> steps{};
+    /// Set if this is the record of a whole sweep, as RunReport::runs. Its steps' tables are then stacked.
+    const Table* runs = nullptr;
 };
 
 } // namespace credence

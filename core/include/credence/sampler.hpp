@@ -2,7 +2,6 @@
 
 #include <credence/draws.hpp>
 #include <credence/options.hpp>
-#include <credence/random.hpp>
 #include <credence/results.hpp>
 
 #include <functional>
@@ -30,29 +29,6 @@ public:
     virtual LogDensity evaluate(std::span<const double> position, std::span<double> gradient) = 0;
 };
 
-/// Carries a sampler's state to a checkpoint or back: one list of calls serves both directions.
-class CREDENCE_API State {
-public:
-    /// For saving.
-    State() = default;
-    /// For restoring.
-    explicit State(std::vector<double> saved) : numbers_(std::move(saved)), restoring_(true) {}
-
-    void operator()(double& number);
-    void operator()(std::size_t& count);
-    void operator()(bool& flag);
-    /// Restores the size too.
-    void operator()(std::vector<double>& numbers);
-
-    [[nodiscard]] bool restoring() const { return restoring_; }
-    [[nodiscard]] const std::vector<double>& saved() const { return numbers_; }
-
-private:
-    std::vector<double> numbers_;
-    std::size_t next_ = 0;
-    bool restoring_ = false;
-};
-
 struct Transition {
     /// Valid until the sampler's next call.
     std::span<const double> position{};
@@ -71,7 +47,8 @@ public:
     virtual Transition transition(Random& random) = 0;
     /// Follows each transition of the warm-up; `iteration` counts from 0.
     virtual void adapt(std::size_t /*iteration*/, Random& /*random*/) {}
-    /// Passes all that changes after construction through `state`.
+    /// Passes all that changes after construction through `state`. Called between transitions: restored
+    /// in another process, the chain must go on bit for bit.
     virtual void exchange(State& state) = 0;
     /// Adds what the draws can't tell. Called for each chain in turn, from 0, before `review`.
     virtual void report(std::size_t /*chain*/, Results& /*results*/) const {}

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <credence/data.hpp>
-#include <credence/model.hpp>
+#include <credence/record.hpp>
 
 #include <filesystem>
 
 namespace credence {
-
-struct RunRecord;
 
 /// A distribution whose arguments are all numbers, with its operands.
 struct FixedDistribution {
@@ -68,7 +66,10 @@ public:
     /// The pipeline's data, or the `sources` of an option of type `data`. May be kept until the step has run.
     [[nodiscard]] virtual std::unique_ptr<LabelledData> labelled(const Config* sources) const = 0;
     /// An existing file, whose path is relative to the pipeline.
+    /// A step reads no other file, or a rerun would not notice that the file has changed.
     [[nodiscard]] virtual std::filesystem::path file(const Config& path) const = 0;
+    /// Checks an option such as `nuts` or `{nuts: {draws: 200}}`, for StepContext::fit.
+    virtual void check_fit(const Config& entry) const = 0;
 };
 
 /// A product that a step reads.
@@ -85,6 +86,22 @@ struct Need {
     static Need draws() { return {Draws::posterior, {Draws::prior}}; }
 };
 
+/// A product that a step yields. Draws, outcomes and estimates are saved by their name alone. A step that
+/// yields anything unsaved runs again in every rerun.
+struct Yield {
+    std::string product;
+    /// Makes an empty one, which Product::exchange then fills.
+    std::function<std::shared_ptr<Product>()> blank{};
+
+    Yield(const char* name) : product(name) {}
+
+    template <std::derived_from<Product> Kind> static Yield saved(const char* name = Kind::product) {
+        Yield yield(name);
+        yield.blank = [] { return std::make_shared<Kind>(); };
+        return yield;
+    }
+};
+
 /// A product as a step receives it.
 struct Input {
     /// The id of the step that yielded it, the name under which it did, and the name of that step's model.
@@ -92,6 +109,8 @@ struct Input {
     std::string product;
     std::string model;
     std::shared_ptr<const Product> content;
+    /// All that that step reported.
+    const StepReport* report = nullptr;
 };
 
 /// What a running step reads and writes.
@@ -120,6 +139,15 @@ public:
     virtual std::unique_ptr<DrawsWriter> write_draws(std::vector<Quantity> quantities,
                                                      std::size_t chains) = 0;
 
+    /// Has Step::job run for each number below `count`, on the run's threads or in other processes, and
+    /// gives the answers, ready for restoring. A killed run keeps those that it has. Call it once.
+    /// Rethrows a job's exception.
+    virtual std::vector<State> run_jobs(std::size_t count) = 0;
+    /// In a job: runs a step that fits a model, written as an entry of `steps`, on `model`, which is made
+    /// from the step's own. Each call has its own random streams. The report's draws last until the job
+    /// ends. Throws what the step throws.
+    virtual StepReport fit(const Config& entry, const std::shared_ptr<const Model>& model) = 0;
+
     [[nodiscard]] const Draws& draws() const;
 };
 
@@ -129,6 +157,9 @@ public:
     virtual ~Step();
     [[nodiscard]] virtual std::vector<Need> needs() const { return {}; }
     virtual void run(StepContext& context) = 0;
+    /// One of the jobs of StepContext::run_jobs. It may run in a process where `run` never has, so it
+    /// relies on what `make` set and on the context's inputs alone, and gives all it finds to `answer`.
+    virtual void job(std::size_t number, StepContext& context, State& answer) const;
 };
 
 struct StepDeclaration {
@@ -143,8 +174,7 @@ struct StepDeclaration {
     /// Beside those that every step takes: id, model, from.
     std::vector<Option> options{};
     bool needs_model = false;
-    /// Products, by name.
-    std::vector<std::string> yields{};
+    std::vector<Yield> yields{};
     Scope scope = Scope::model;
     /// Throws InputError for all that can be known to be wrong before running.
     std::function<std::unique_ptr<Step>(const StepSetup&)> make{};

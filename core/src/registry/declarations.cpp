@@ -12,6 +12,7 @@ struct Collector : Plugin {
     void add(DiagnosticDeclaration declaration) override { keep(std::move(declaration)); }
     void add(StepDeclaration declaration) override { keep(std::move(declaration)); }
     void add(FrontEndDeclaration declaration) override { keep(std::move(declaration)); }
+    void add(ExecutorDeclaration declaration) override { keep(std::move(declaration)); }
 
     template <class Kind> void keep(Kind declaration) {
         if (declaration.name.empty() || !declaration.make) {
@@ -30,6 +31,9 @@ Listing listing_of(const Declaration& declaration) {
                     std::visit([](const auto& any) { return any.name; }, declaration)};
     if (const auto* reader = std::get_if<ReaderDeclaration>(&declaration)) {
         listing.abilities = reader->extensions;
+    }
+    if (const auto* executor = std::get_if<ExecutorDeclaration>(&declaration)) {
+        listing.abilities = executor->variables;
     }
     if (const auto* kernel = std::get_if<KernelDeclaration>(&declaration);
         kernel && !kernel->symbol.empty()) {

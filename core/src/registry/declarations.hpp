@@ -2,6 +2,7 @@
 
 #include <credence/data.hpp>
 #include <credence/diagnostic.hpp>
+#include <credence/executor.hpp>
 #include <credence/front_end.hpp>
 #include <credence/function.hpp>
 #include <credence/kernel.hpp>
@@ -13,17 +14,17 @@ namespace credence {
 
 using Declaration =
     std::variant<DistributionDeclaration, FunctionDeclaration, KernelDeclaration, ReaderDeclaration,
-                 SamplerDeclaration, DiagnosticDeclaration, StepDeclaration, FrontEndDeclaration>;
+                 SamplerDeclaration, DiagnosticDeclaration, StepDeclaration, FrontEndDeclaration, ExecutorDeclaration>;
 
 /// In the order of Declaration's alternatives.
-inline constexpr std::array<std::string_view, 8> kind_names{
-    "distribution", "function", "kernel", "reader", "sampler", "diagnostic", "step", "front end"};
+inline constexpr std::array<std::string_view, 9> kind_names{
+    "distribution", "function", "kernel", "reader", "sampler", "diagnostic", "step", "front end", "executor"};
 
 /// What a manifest says of one declaration: enough to find it without loading its library.
 struct Listing {
     std::string kind;
     std::string name;
-    /// A reader's extensions, a kernel's operator, or one of the words below for a sampler or diagnostic.
+    /// A reader's extensions, a kernel's operator, an executor's variables, or one of the words below for a sampler or diagnostic.
     std::vector<std::string> abilities{};
 
     static constexpr const char* gradient_free = "gradient_free";

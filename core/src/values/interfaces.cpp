@@ -3,6 +3,7 @@
 #include <credence/abilities.hpp>
 #include <credence/data.hpp>
 #include <credence/diagnostic.hpp>
+#include <credence/executor.hpp>
 #include <credence/front_end.hpp>
 #include <credence/function.hpp>
 #include <credence/kernel.hpp>
@@ -19,6 +20,7 @@ Diagnostic::~Diagnostic() = default;
 Distribution::~Distribution() = default;
 Draw::~Draw() = default;
 DrawsWriter::~DrawsWriter() = default;
+Executor::~Executor() = default;
 Expression::~Expression() = default;
 Extensible::~Extensible() = default;
 FrontEndSetup::~FrontEndSetup() = default;
@@ -45,6 +47,10 @@ StepContext::~StepContext() = default;
 StepSetup::~StepSetup() = default;
 Support::~Support() = default;
 Target::~Target() = default;
+
+void Step::job(std::size_t /*number*/, StepContext& /*context*/, State& /*answer*/) const {
+    throw std::logic_error("it runs jobs, but does not say what a job does");
+}
 
 const Draws& StepContext::draws() const {
     return dynamic_cast<const Draws&>(*inputs(Draws::posterior).front().content);
