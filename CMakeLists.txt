@@ -18,6 +18,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+set(CMAKE_CXX_COMPILE_OPTIONS_INVALID_PCH "")
 # Hot loops ask for -O3 themselves; the rest builds faster without it.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
@@ -50,4 +51,5 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/plugins/CMakeLists.txt)
     add_subdirectory(tests)
   endif()
 endif()
+include(cmake/Precompile.cmake)
 include(cmake/Install.cmake)

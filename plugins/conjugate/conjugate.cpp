@@ -137,6 +137,6 @@ CREDENCE_PLUGIN(plugin) {
                      .help = "How many draws to make in all, rounded up to fill 4 chains.",
                      .range = range::whole(1, 1e8)}},
         .needs_model = true,
-        .yields = {Draws::posterior, Evidence::product},
+        .yields = {Draws::posterior, Yield::saved<Evidence>()},
         .make = [](const StepSetup& setup) { return std::make_unique<conjugate::ConjugateStep>(setup); }});
 }

@@ -179,7 +179,7 @@ StepDeclaration declaration() {
                      "forgotten their parents.",
                      range::whole(1, 1e6)}},
         .needs_model = true,
-        .yields = {Draws::posterior, Evidence::product},
+        .yields = {Draws::posterior, Yield::saved<Evidence>()},
         .make = [](const StepSetup& setup) { return std::make_unique<Smc>(setup); }};
 }
 

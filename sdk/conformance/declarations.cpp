@@ -2,6 +2,7 @@
 
 #include <credence/data.hpp>
 #include <credence/diagnostic.hpp>
+#include <credence/executor.hpp>
 #include <credence/front_end.hpp>
 #include <credence/function.hpp>
 #include <credence/kernel.hpp>
@@ -21,6 +22,7 @@ struct Samplers final : Plugin {
     void add(DiagnosticDeclaration /*declaration*/) override {}
     void add(StepDeclaration /*declaration*/) override {}
     void add(FrontEndDeclaration /*declaration*/) override {}
+    void add(ExecutorDeclaration /*declaration*/) override {}
 
     std::vector<SamplerDeclaration> declared;
 };

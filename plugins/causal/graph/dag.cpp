@@ -219,6 +219,18 @@ void DagBuilder::refuse_cycle(const std::vector<std::size_t>& unplaced_parents) 
                      "remove or reverse one; for feedback, give each time its own variable");
 }
 
+void Dag::exchange(State& state) {
+    state(caveat);
+    state(names_);
+    state(parents_);
+    state(children_);
+    state(latent_);
+    state(order_);
+    for (Node node = 0; state.restoring() && node < size(); ++node) {
+        by_name_[names_[node]] = node;
+    }
+}
+
 Need graph_need(bool optional) {
     return {.product = Dag::product,
             .optional = optional,

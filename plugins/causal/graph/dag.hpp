@@ -54,6 +54,7 @@ public:
     [[nodiscard]] Dag without_edges_into(const Nodes& nodes) const;
     [[nodiscard]] Dag without_edges_from(const Nodes& nodes) const;
     void hide(Node node) { latent_[node] = true; }
+    void exchange(State& state) override;
 
     /// If the arrows were not given as causes, a warning for every step that reads them so.
     std::string caveat;

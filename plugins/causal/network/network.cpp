@@ -95,13 +95,19 @@ const Network* find_network(const StepContext& context) {
     return nullptr;
 }
 
-Names network_products() {
-    return {Network::network_product, Dag::product};
+void Network::exchange(State& state) {
+    Dag::exchange(state);
+    state(states_);
+    state(tables);
+}
+
+std::vector<Yield> network_products() {
+    return {Yield::saved<Network>(Network::network_product), Yield::saved<Network>(Dag::product)};
 }
 
 void yield_network(StepContext& context, const std::shared_ptr<const Network>& network) {
-    for (const std::string& product : network_products()) {
-        context.yield(product, network);
+    for (const Yield& yield : network_products()) {
+        context.yield(yield.product, network);
     }
 }
 

@@ -15,6 +15,7 @@ class CREDENCE_API Network : public Dag {
 public:
     static constexpr const char* network_product = "network";
 
+    Network() = default;
     /// Its tables are uniform. Throws InputError if they would be too large.
     Network(Dag dag, std::vector<Names> states);
 
@@ -37,6 +38,7 @@ public:
     [[nodiscard]] std::string row_text(Node node, std::size_t row) const;
     /// How many of the tables' numbers are free.
     [[nodiscard]] std::size_t parameter_count() const;
+    void exchange(State& state) override;
 
     Tables tables;
 
@@ -51,7 +53,7 @@ Need network_need(bool optional = false);
 /// The network that meets that need, or null if it is optional and unmet.
 const Network* find_network(const StepContext& context);
 /// What a step declares if it calls `yield_network`.
-Names network_products();
+std::vector<Yield> network_products();
 void yield_network(StepContext& context, const std::shared_ptr<const Network>& network);
 
 } // namespace credence::causal

@@ -90,6 +90,6 @@ CREDENCE_PLUGIN(plugin) {
               .type = Type::texts,
               .preset = "[]",
               .help = "The variables that are not measured."}},
-        .yields = {causal::Dag::product},
+        .yields = {Yield::saved<causal::Dag>()},
         .make = [](const StepSetup& setup) { return std::make_unique<causal::DagStep>(setup); }});
 }

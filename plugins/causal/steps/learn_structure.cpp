@@ -165,6 +165,6 @@ CREDENCE_PLUGIN(plugin) {
                       "the search is exact if that is quick, and otherwise this is 100.",
               .range = range::whole(0, 100'000)},
              causal::counts_option()},
-        .yields = {causal::Dag::product},
+        .yields = {Yield::saved<causal::Dag>()},
         .make = [](const StepSetup& setup) { return std::make_unique<causal::LearnStructure>(setup); }});
 }

@@ -81,6 +81,6 @@ CREDENCE_PLUGIN(plugin) {
                 "model, or from draws that hold `log_lik`.",
         .options = {diagnostics::Scorer::option()},
         .takes_prior_draws = false,
-        .yields = {"loo"},
+        .yields = {Yield::saved<diagnostics::Score>("loo")},
         .make = [](const StepSetup& setup) { return std::make_unique<diagnostics::Loo>(setup); }});
 }

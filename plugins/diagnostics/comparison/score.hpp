@@ -17,6 +17,14 @@ struct CREDENCE_API Score : Product {
         double p_eff = 0;
         double pareto_k = not_a_number;
         bool reliable = true;
+
+        void exchange(State& state) {
+            state(number);
+            state(elpd);
+            state(p_eff);
+            state(pareto_k);
+            state(reliable);
+        }
     };
     struct Outcome {
         std::string name;
@@ -24,6 +32,12 @@ struct CREDENCE_API Score : Product {
         std::vector<Row> rows{};
         /// Their values, with NaN for a missing element. Empty if only their log likelihoods are known.
         std::vector<double> observed{};
+
+        void exchange(State& state) {
+            state(name);
+            state(rows);
+            state(observed);
+        }
     };
 
     /// Sorted by name.
@@ -32,6 +46,7 @@ struct CREDENCE_API Score : Product {
     /// One field of all rows of all outcomes.
     [[nodiscard]] std::vector<double> column(double Row::*field) const;
     [[nodiscard]] std::size_t unreliable_rows() const;
+    void exchange(State& state) override { state(outcomes); }
 };
 
 struct Total {

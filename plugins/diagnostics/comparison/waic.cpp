@@ -46,6 +46,6 @@ CREDENCE_PLUGIN(plugin) {
                 "estimates the same and fails less often.",
         .options = {diagnostics::Scorer::option()},
         .takes_prior_draws = false,
-        .yields = {"waic"},
+        .yields = {Yield::saved<diagnostics::Score>("waic")},
         .make = [](const StepSetup& setup) { return std::make_unique<diagnostics::Waic>(setup); }});
 }

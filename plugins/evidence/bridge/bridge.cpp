@@ -194,6 +194,6 @@ CREDENCE_PLUGIN(plugin) {
                 "priors must be proper. It needs no gradient.",
         .needs_model = true,
         .takes_prior_draws = false,
-        .yields = {Evidence::product},
+        .yields = {Yield::saved<Evidence>()},
         .make = [](const StepSetup& setup) { return std::make_unique<bridge::Bridge>(setup); }});
 }

@@ -246,6 +246,6 @@ CREDENCE_PLUGIN(plugin) {
                       "1, 2 or 3 parameters.",
               .range = range::whole(1000, 1e8)}},
         .needs_model = true,
-        .yields = {Draws::posterior, Evidence::product},
+        .yields = {Draws::posterior, Yield::saved<Evidence>()},
         .make = [](const StepSetup& setup) { return std::make_unique<quadrature::Quadrature>(setup); }});
 }

@@ -17,6 +17,13 @@ struct CREDENCE_API Evidence : Product {
     std::string absence{};
     /// The outcomes that it is the evidence of, by name, with NaN for what is missing.
     std::map<std::string, std::vector<double>> outcomes{};
+
+    void exchange(State& state) override {
+        state(log_evidence);
+        state(standard_error);
+        state(absence);
+        state(outcomes);
+    }
 };
 
 } // namespace credence
