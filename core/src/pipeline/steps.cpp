@@ -3,7 +3,7 @@
 #include "config/maps.hpp"
 #include "data/labelled.hpp"
 #include "model/derive/options.hpp"
-#include "pipeline/chains.hpp"
+#include "sampling/chains.hpp"
 #include "pipeline/sources.hpp"
 #include "values/files.hpp"
 

@@ -50,13 +50,16 @@ std::string read_text(const std::filesystem::path& file, std::size_t most_bytes)
     return text;
 }
 
-void write_text(const std::filesystem::path& file, std::string_view text) {
-    const std::filesystem::path partial = file.string() + ".partial";
+void write_text(const std::filesystem::path& file, std::string_view text, const std::filesystem::path& aside) {
+    const std::filesystem::path partial = (aside.empty() ? file : aside / file.filename()).string() + ".partial";
     std::ofstream out(partial, std::ios::binary);
     out << text;
     out.close();
     if (!out) {
-        throw std::system_error(errno, std::generic_category(), "can't write '" + file.string() + "'");
+        const int cause = errno;
+        std::error_code if_none;
+        remove(partial, if_none);
+        throw std::system_error(cause, std::generic_category(), "can't write '" + file.string() + "'");
     }
     rename(partial, file);
 }

@@ -13,7 +13,9 @@ void require_file(const std::filesystem::path& file, std::size_t most_bytes);
 /// Throws InputError.
 CREDENCE_API std::string read_text(const std::filesystem::path& file, std::size_t most_bytes);
 
-/// The file appears whole or not at all.
-CREDENCE_API void write_text(const std::filesystem::path& file, std::string_view text);
+/// The file appears whole or not at all. Until then it is in the folder `aside`, or beside its place.
+/// Throws std::system_error.
+CREDENCE_API void write_text(const std::filesystem::path& file, std::string_view text,
+                             const std::filesystem::path& aside = {});
 
 } // namespace credence

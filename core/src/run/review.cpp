@@ -1,4 +1,4 @@
-#include "pipeline/review.hpp"
+#include "run/review.hpp"
 
 #include <credence/process.hpp>
 

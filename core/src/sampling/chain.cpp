@@ -1,4 +1,4 @@
-#include "pipeline/chain.hpp"
+#include "sampling/chain.hpp"
 
 #include <credence/start.hpp>
 

@@ -1,4 +1,4 @@
-#include "pipeline/until.hpp"
+#include "sampling/until.hpp"
 
 #include "limits.hpp"
 

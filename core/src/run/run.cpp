@@ -1,9 +1,9 @@
 #include "config/yaml.hpp"
 #include "limits.hpp"
-#include "pipeline/draws_file.hpp"
+#include "store/draws_file.hpp"
 #include "pipeline/plan.hpp"
-#include "pipeline/review.hpp"
-#include "pipeline/run_folder.hpp"
+#include "run/review.hpp"
+#include "store/run_folder.hpp"
 
 #include <fmt/format.h>
 #include <tbb/flow_graph.h>

@@ -1,4 +1,4 @@
-#include "pipeline/init.hpp"
+#include "sampling/init.hpp"
 
 #include <fmt/format.h>
 

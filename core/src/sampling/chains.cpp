@@ -1,9 +1,9 @@
-#include "pipeline/chains.hpp"
+#include "sampling/chains.hpp"
 
 #include "limits.hpp"
-#include "pipeline/chain.hpp"
-#include "pipeline/init.hpp"
-#include "pipeline/until.hpp"
+#include "sampling/chain.hpp"
+#include "sampling/init.hpp"
+#include "sampling/until.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <credence/state.hpp>
+
+#include <filesystem>
+
+namespace credence {
+
+/// Writes one chain's draws in blocks. On cache lines of its own, as each is written by another thread.
+class alignas(64) ChainFile {
+public:
+    ChainFile(std::filesystem::path file, std::size_t columns, std::size_t block)
+        : file_(std::move(file)), columns_(columns), block_(block) {}
+
+    void append(std::span<const double> row);
+    /// Writes the last block. If that is not full, it is written over when more draws come.
+    void flush();
+    /// Restoring checks the file's full blocks, and cuts off what follows them. Throws Damaged.
+    void exchange(State& state);
+
+    [[nodiscard]] std::size_t length() const { return length_; }
+
+private:
+    void check_file() const;
+
+    std::filesystem::path file_;
+    std::size_t columns_;
+    std::size_t block_;
+    std::size_t length_ = 0;
+    /// The draws in full blocks, their digest, and the draws after them.
+    std::size_t written_ = 0;
+    std::string digest_;
+    std::vector<double> rows_;
+};
+
+} // namespace credence

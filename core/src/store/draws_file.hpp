@@ -1,0 +1,41 @@
+#pragma once
+
+// Draws in the format of docs/run-folder.md, which open_draws reads.
+
+#include "store/chain_file.hpp"
+
+#include <credence/draws.hpp>
+
+namespace credence {
+
+/// Where a step's draws are. Its owner changes it when the files move, while nobody reads.
+using DrawsFolder = std::shared_ptr<const std::filesystem::path>;
+
+struct DrawsLayout {
+    DrawsFolder folder;
+    std::vector<Quantity> quantities;
+    std::size_t chains = 0;
+    std::size_t length = 0;
+    /// Draws in each block of a file but the last. A block holds its numbers column by column.
+    std::size_t block = 0;
+
+    /// For draws yet to be written.
+    static DrawsLayout of(DrawsFolder folder, std::vector<Quantity> quantities, std::size_t chains);
+
+    [[nodiscard]] std::size_t columns() const;
+    [[nodiscard]] std::filesystem::path file(std::size_t chain) const;
+    [[nodiscard]] ChainFile chain_file(std::size_t chain) const { return {file(chain), columns(), block}; }
+};
+
+/// The first `layout.length` draws of files that hold `stored` draws each.
+std::shared_ptr<const Draws> first_draws(DrawsLayout layout, std::vector<std::size_t> stored);
+
+/// Writes the header, when every file holds `layout.length` draws.
+std::shared_ptr<const Draws> finish_draws(const DrawsLayout& layout);
+
+std::unique_ptr<DrawsWriter> make_draws_writer(DrawsLayout layout);
+
+/// Whether it is the draws that were written there.
+bool is_stored_in(const Product& product, const DrawsFolder& folder);
+
+} // namespace credence

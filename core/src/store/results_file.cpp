@@ -1,0 +1,144 @@
+#include "store/results_file.hpp"
+
+#include "limits.hpp"
+#include "values/files.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace credence {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+std::string dump(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json json_of(const Value& value) {
+    if (const auto* number = std::get_if<double>(&value.content());
+        number != nullptr && !std::isfinite(*number)) {
+        return number_text(*number);
+    }
+    return std::visit(
+        []<class Content>(const Content& content) {
+            if constexpr (std::is_same_v<Content, Value::List>) {
+                Json items = Json::array();
+                for (const Value& item : content.items) {
+                    items.push_back(json_of(item));
+                }
+                return items;
+            } else {
+                return Json(content);
+            }
+        },
+        value.content());
+}
+
+/// A row at a time, since a table may be far larger as a tree than as text.
+std::string table_text(const Table& table) {
+    std::string text;
+    for (const std::vector<Value>& cells : table.rows) {
+        Json row = Json::object();
+        for (std::size_t column = 0; column < table.columns.size(); ++column) {
+            row[table.columns[column]] = json_of(cells.at(column));
+        }
+        text += (text.empty() ? "\n    " : ",\n    ") + dump(row);
+    }
+    return fmt::format("{}:[{}]", dump(table.name), text);
+}
+
+std::string step_text(const StepReport& step) {
+    Json values = Json::object();
+    for (const auto& [name, value] : step.results.values) {
+        values[name] = json_of(value);
+    }
+    std::vector<std::string> tables;
+    for (const Table& table : step.results.tables) {
+        tables.push_back(table_text(table));
+    }
+    return fmt::format(
+        R"({{"plugin":{},"seconds":{},"sources":{},"warnings":{},"values":{},"tables":{{{}}}}})",
+        dump(step.plugin), step.seconds, dump(step.sources), dump(step.results.warnings), dump(values),
+        fmt::join(tables, ","));
+}
+
+std::string provenance_text(const Provenance& provenance) {
+    Json files = Json::array();
+    for (const auto& [file, digest] : provenance.files) {
+        files.push_back({{"file", file}, {"xxh128", digest}});
+    }
+    Json libraries = Json::array();
+    for (const auto& [file, library] : provenance.libraries) {
+        libraries.push_back({{"library", file}, {"version", library.version}, {"xxh128", library.digest}});
+    }
+    return dump({{"data", files}, {"libraries", libraries}});
+}
+
+} // namespace
+
+std::set<std::string> ResultsFile::files_listed(const std::filesystem::path& folder, bool ours) {
+    if (!exists(folder / name)) {
+        return {};
+    }
+    const auto without_steps = [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+        return depth < 3;
+    };
+    const Json earlier = Json::parse(read_text(folder / name, limit::data_file_bytes), without_steps, false);
+    if (earlier.is_discarded() && ours) {
+        return {};
+    }
+    if (!earlier.contains("credence") || !earlier.contains("format")) {
+        throw InputError(
+            fmt::format("the folder '{}' holds a {} that Credence did not write", folder.string(), name),
+            "choose another with --out");
+    }
+    if (earlier["format"] != format_version) {
+        throw InputError(fmt::format("the folder '{}' has format {}, and this Credence writes format {}",
+                                     folder.string(), dump(earlier["format"]), format_version),
+                         fmt::format("use the Credence that wrote it, version {}, or choose another folder "
+                                     "with --out",
+                                     dump(earlier["credence"])));
+    }
+    std::set<std::string> files;
+    for (const Json& file : earlier.value("files", Json::array())) {
+        if (file.is_string()) {
+            files.insert(file.get<std::string>());
+        }
+    }
+    return files;
+}
+
+void ResultsFile::set(std::size_t place, const StepReport& step) {
+    const std::string id = dump(step.id);
+    const bool done = step.status == StepReport::Status::done;
+    steps_[place] = {done ? id + ":" + step_text(step) : "", done ? "" : id + ":" + dump(step.error),
+                     step.reused ? id : "", step.notes.empty() ? "" : id + ":" + dump(step.notes)};
+}
+
+void ResultsFile::set_runs(const Table& runs) {
+    runs_ = table_text(runs) + ",\n";
+}
+
+std::string ResultsFile::joined(std::string Entry::*part) const {
+    std::string text;
+    for (const auto& step : steps_) {
+        if (const std::string& own = step.second.*part; !own.empty()) {
+            text.append(text.empty() ? "\n  " : ",\n  ").append(own);
+        }
+    }
+    return text;
+}
+
+std::string ResultsFile::text(const std::set<std::string>& files) const {
+    return fmt::format(
+        "{{\"format\":{},\"credence\":\"{}\",\"title\":{},\"seed\":{},\n\"provenance\":{},\n\"files\":{},\n"
+        "\"reused\":[{}],\n\"notes\":{{{}}},\n{}\"unfinished\":{{{}}},\n\"steps\":{{{}}}}}\n",
+        format_version, CREDENCE_VERSION, dump(title), seed, provenance_text(provenance), dump(files),
+        joined(&Entry::reused), joined(&Entry::notes), runs_, joined(&Entry::unfinished),
+        joined(&Entry::finished));
+}
+
+} // namespace credence

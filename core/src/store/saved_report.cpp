@@ -1,0 +1,90 @@
+#include "store/saved_report.hpp"
+
+#include "limits.hpp"
+
+#include <array>
+
+namespace credence {
+namespace {
+
+template <class Item, class Pass>
+void each(State& state, std::vector<Item>& items, const Item& blank, const Pass& pass) {
+    const std::size_t count = state.length(items.size());
+    for (std::size_t index = 0; index < count; ++index) {
+        pass(state.restoring() ? items.emplace_back(blank) : items[index]);
+    }
+}
+
+void exchange(State& state, Value& value, std::size_t depth = 0) {
+    if (depth > limit::nesting) {
+        throw std::out_of_range("a value is nested too deep");
+    }
+    static const std::array<Value, 5> blanks{0.0, 0, false, "", Value::List{}};
+    std::size_t kind = value.content().index();
+    state(kind);
+    Value::Content content = (state.restoring() ? blanks.at(kind) : value).content();
+    std::visit(
+        [&]<class Content>(Content& part) {
+            if constexpr (std::is_same_v<Content, Value::List>) {
+                each(state, part.items, blanks[0], [&](Value& item) { exchange(state, item, depth + 1); });
+            } else if constexpr (std::is_same_v<Content, std::int64_t>) {
+                auto bits = static_cast<std::size_t>(part);
+                state(bits);
+                part = static_cast<std::int64_t>(bits);
+            } else {
+                state(part);
+            }
+            if (state.restoring()) {
+                value = Value(std::move(part));
+            }
+        },
+        content);
+}
+
+void exchange(State& state, Table& table) {
+    state(table.name);
+    state(table.columns);
+    each(state, table.rows, {}, [&](std::vector<Value>& row) {
+        row.reserve(table.columns.size());
+        each(state, row, Value(0.0), [&](Value& cell) { exchange(state, cell); });
+    });
+}
+
+void exchange(State& state, Results& results) {
+    each(state, results.values, {"", 0.0}, [&](std::pair<std::string, Value>& value) {
+        state(value.first);
+        exchange(state, value.second);
+    });
+    const std::size_t tables = state.length(results.tables.size());
+    for (std::size_t index = 0; index < tables; ++index) {
+        exchange(state, state.restoring() ? results.tables.emplace_back() : results.tables[index]);
+    }
+    state(results.warnings);
+    each(state, results.figures, {}, [&](Figure& figure) {
+        state(figure.title);
+        state(figure.caption);
+        state(figure.specification);
+        exchange(state, figure.table);
+    });
+    state(results.wants_figures);
+}
+
+} // namespace
+
+void exchange(State& state, StepReport& report) {
+    state(report.id);
+    state(report.plugin);
+    state(report.model);
+    auto status = static_cast<std::size_t>(report.status);
+    state(status);
+    report.status = static_cast<StepReport::Status>(status);
+    state(report.error);
+    state(report.seconds);
+    state(report.work_seconds);
+    state(report.reused);
+    state(report.notes);
+    state(report.sources);
+    exchange(state, report.results);
+}
+
+} // namespace credence
