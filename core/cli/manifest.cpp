@@ -1,4 +1,4 @@
-// credence-manifest LIBRARY: the tool with which credence_add_plugin writes a plugin's manifest.
+// credence-manifest LIBRARY [VERSION]: the tool with which credence_add_plugin writes a plugin's manifest.
 
 #include "registry/manifest.hpp"
 
@@ -6,10 +6,10 @@
 
 int main(int count, char** arguments) {
     try {
-        if (count != 2) {
-            throw std::invalid_argument("usage: credence-manifest LIBRARY");
+        if (count != 2 && count != 3) {
+            throw std::invalid_argument("usage: credence-manifest LIBRARY [VERSION]");
         }
-        credence::write_manifest(arguments[1]);
+        credence::write_manifest(arguments[1], count == 3 ? arguments[2] : "");
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 1;

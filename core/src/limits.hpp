@@ -21,6 +21,7 @@ inline constexpr std::size_t parameter_elements = 10'000'000;
 inline constexpr std::size_t chains = 1000;
 /// Per chain.
 inline constexpr std::size_t iterations = 100'000'000;
+inline constexpr std::size_t sweep_runs = 100'000;
 inline constexpr std::size_t threads = 1024;
 
 } // namespace credence::limit

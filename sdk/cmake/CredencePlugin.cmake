@@ -1,7 +1,8 @@
 # credence_add_plugin(NAME SOURCE... [LIBRARIES library...])
 #
 # Builds NAME.so and writes its manifest, NAME.plugin.json, beside it: in
-# CREDENCE_PLUGIN_OUTPUT_DIRECTORY if that is set, and otherwise in the current build folder.
+# CREDENCE_PLUGIN_OUTPUT_DIRECTORY if that is set, and otherwise in the current build folder. The manifest holds
+# the project's VERSION, which run folders record.
 function(credence_add_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" LIBRARIES)
   set(folder ${CMAKE_CURRENT_BINARY_DIR})
@@ -19,7 +20,7 @@ function(credence_add_plugin name)
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
   add_custom_command(TARGET ${name} POST_BUILD
-    COMMAND Credence::manifest $<TARGET_FILE:${name}>
+    COMMAND Credence::manifest $<TARGET_FILE:${name}> ${PROJECT_VERSION}
     VERBATIM)
   set_property(GLOBAL APPEND PROPERTY CREDENCE_PLUGINS ${name})
 endfunction()

@@ -11,7 +11,4 @@ void require_known_keys(const Config& map, std::span<const std::string> known, s
 /// `map` with the key's value replaced, or added at the end.
 Config with_entry(const Config& map, const Config& key, Config value);
 
-/// Applies `--set PATH=VALUE` to a pipeline. Throws InputError.
-Config with_override(const Config& pipeline, const std::string& assignment);
-
 } // namespace credence

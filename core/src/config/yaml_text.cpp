@@ -38,6 +38,13 @@ void emit(YAML::Emitter& out, const Config& config) {
 
 } // namespace
 
+std::string flow_text(const Config& config) {
+    YAML::Emitter out;
+    out << YAML::Flow;
+    emit(out, config);
+    return out.c_str();
+}
+
 std::string yaml_text(const Config& config) {
     YAML::Emitter out;
     emit(out, config);

@@ -2,6 +2,7 @@
 
 #include "config/maps.hpp"
 #include "limits.hpp"
+#include "values/digest.hpp"
 #include "values/files.hpp"
 
 #include <fmt/format.h>
@@ -122,6 +123,7 @@ DataSource read_file(const Config& entry, const std::filesystem::path& folder, c
         std::vector<Option> declared = source_options();
         declared.insert(declared.end(), reader.options.begin(), reader.options.end());
         const Options options(declared, entry, "a " + reader.name + " file");
+        source.reader = reader.name;
         in_plugin(reader.name, {}, [&] {
             const std::shared_ptr<const Reader> made = reader.make(options);
             const auto wanted = [&](const std::string& name) {
@@ -131,6 +133,7 @@ DataSource read_file(const Config& entry, const std::filesystem::path& folder, c
             source.variables = made->read_some(path, wanted).variables;
         });
         require_consistent(source.variables, false);
+        source.digest = Digest::of_file(path);
         if (options.has("key")) {
             require_column(source, options.config("key"));
             source.key = options.text("key");

@@ -17,6 +17,9 @@ struct DataSource {
     bool drops_missing = false;
     /// The entry with its defaults and an absolute path.
     Config resolved{};
+    /// Of the file, and the name of the plugin that read it.
+    std::string digest{};
+    std::string reader{};
     /// Reads all of the file, the first time. Any thread may call it.
     std::function<const std::vector<Variable>&()> whole{};
 

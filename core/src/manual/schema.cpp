@@ -127,7 +127,8 @@ std::string pipeline_schema(const Registry& registry) {
                        {"data", one_or_list(reference("source"))},
                        {"model", reference("model")},
                        {"models", {{"type", "object"}, {"additionalProperties", reference("model")}}},
-                       {"steps", one_or_list(reference("step"))}}));
+                       {"steps", one_or_list(reference("step"))},
+                       {"sweep", {{"type", "object"}}}}));
     schema["not"] = {{"required", {"model", "models"}}};
     schema["definitions"] = definitions;
     return schema.dump(2) + '\n';

@@ -4,6 +4,8 @@
 #include "model/evaluate/evaluator.hpp"
 #include "model/rewrite/affine_form.hpp"
 
+#include <algorithm>
+
 namespace credence {
 
 CompiledModel::CompiledModel(ModelSource source)
@@ -85,6 +87,21 @@ Responses CompiledModel::responses(std::span<const Config> names, const Config* 
 
 Intervention intervene(const Model& model, std::span<const Config::Entry> settings, const Config& outcome) {
     return compile_intervention(dynamic_cast<const CompiledModel&>(model).source(), model, settings, outcome);
+}
+
+std::shared_ptr<const Model>
+CompiledModel::without_rows(const std::map<std::string, std::vector<std::size_t>>& rows) const {
+    ModelSource source = source_;
+    for (const auto& outcome : rows) {
+        if (std::none_of(terms_.begin(), terms_.end(), [&](const Term& term) {
+                return term.role == Term::Role::likelihood && term.name == outcome.first;
+            })) {
+            throw std::out_of_range("the model has no outcome '" + outcome.first + "'");
+        }
+        std::vector<std::size_t>& held = source.held_out[outcome.first];
+        held.insert(held.end(), outcome.second.begin(), outcome.second.end());
+    }
+    return std::make_shared<CompiledModel>(std::move(source));
 }
 
 std::shared_ptr<const CompiledModel> CompiledModel::compile_for(const Outcomes& outcomes) const {

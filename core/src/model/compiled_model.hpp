@@ -20,6 +20,8 @@ public:
     [[nodiscard]] std::shared_ptr<const Model> with_outcomes(const Outcomes& outcomes) const override {
         return compile_for(outcomes);
     }
+    [[nodiscard]] std::shared_ptr<const Model>
+    without_rows(const std::map<std::string, std::vector<std::size_t>>& rows) const override;
     [[nodiscard]] Responses responses(std::span<const Config> names, const Config* at) const override;
 
     [[nodiscard]] std::shared_ptr<const CompiledModel> compile_for(const Outcomes& outcomes) const;

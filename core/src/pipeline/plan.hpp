@@ -1,12 +1,12 @@
 #pragma once
 
+#include "pipeline/provenance.hpp"
 #include "pipeline/steps.hpp"
-
-#include <credence/pipeline.hpp>
 
 namespace credence {
 
-struct Pipeline::Plan {
+/// One run: a pipeline without a sweep, or one combination of a sweep.
+struct Plan {
     std::string title;
     std::uint64_t seed = 1;
     /// The data and the plugins, with no model.
@@ -15,9 +15,13 @@ struct Pipeline::Plan {
     std::vector<PlannedStep> steps;
     /// The pipeline with its overrides and defaults.
     Config resolved;
+    Provenance provenance;
 };
 
-/// Runs the steps as a flow graph.
-RunReport run_plan(const Pipeline::Plan& plan, const RunSettings& settings);
+/// Compiles the models and plans the steps, on `data` as read for this config. Throws InputError.
+std::shared_ptr<const Plan> make_plan(Config config, const ModelSource& data);
+
+/// Each variable's shape, each call with its arguments named, and what each step reads.
+std::string describe(const Plan& plan);
 
 } // namespace credence

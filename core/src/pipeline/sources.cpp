@@ -122,8 +122,27 @@ const PlannedStep* find_step(std::span<const PlannedStep> steps, std::string_vie
 }
 
 bool yields(const PlannedStep& step, std::string_view product) {
-    const std::vector<std::string>& products = step.declaration->yields;
-    return std::find(products.begin(), products.end(), product) != products.end();
+    const std::vector<Yield>& declared = step.declaration->yields;
+    return std::any_of(declared.begin(), declared.end(),
+                       [&](const Yield& yield) { return yield.product == product; });
+}
+
+std::set<std::size_t> sources_of(const PlannedStep& step) {
+    std::set<std::size_t> places;
+    for (const auto& input : step.inputs) {
+        for (const Source& source : input.second) {
+            places.insert(source.step);
+        }
+    }
+    return places;
+}
+
+std::set<std::size_t> awaited_by(std::span<const PlannedStep> steps, std::size_t place) {
+    std::set<std::size_t> awaited = sources_of(steps[place]);
+    for (std::size_t earlier = 0; steps[place].surveys_run() && earlier < place; ++earlier) {
+        awaited.insert(earlier);
+    }
+    return awaited;
 }
 
 void connect(PlannedStep& step, std::vector<Need> needs, std::span<const PlannedStep> earlier,

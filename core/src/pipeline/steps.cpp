@@ -29,39 +29,6 @@ private:
     bool takes_prior_draws_;
 };
 
-class Setup : public StepSetup {
-public:
-    Setup(const PlannedStep& step, const CompiledModel* model, const ModelSource& data)
-        : step_(step), model_(model), source_(model != nullptr ? model->source() : data) {}
-
-    [[nodiscard]] const Options& options() const override { return step_.options; }
-    [[nodiscard]] const Model* model() const override { return model_; }
-    [[nodiscard]] FixedDistribution distribution(const Config& call) const override {
-        return compile_fixed_distribution(source_, call);
-    }
-    [[nodiscard]] std::unique_ptr<Expression> expression(const Config& text) const override {
-        return compile_over_draws(source_, text, step_.foreign_draws ? nullptr : model_);
-    }
-    [[nodiscard]] Variable data(const Config& text) const override { return evaluate_data(source_, text); }
-    [[nodiscard]] std::unique_ptr<LabelledData> labelled(const Config* sources) const override {
-        return label_columns(sources != nullptr ? read_sources(*sources, source_.folder, *source_.registry)
-                                                : source_.data);
-    }
-    [[nodiscard]] std::filesystem::path file(const Config& path) const override {
-        try {
-            require_file(source_.folder / path.text(), SIZE_MAX);
-        } catch (const InputError& error) {
-            throw error.placed(path.position());
-        }
-        return source_.folder / path.text();
-    }
-
-private:
-    const PlannedStep& step_;
-    const CompiledModel* model_;
-    const ModelSource& source_;
-};
-
 /// A path, a map with `file`, or a list of them, with each path made absolute.
 Config with_absolute_paths(const Config& value, const std::filesystem::path& folder) {
     if (value.kind() == Config::Kind::scalar) {
@@ -95,6 +62,87 @@ Config::Entry split_entry(const Config& entry) {
     return entry.entries()[0];
 }
 
+void add_paths(const Config& absolute_paths, Reads& reads) {
+    for (const Config& item : absolute_paths.items()) {
+        const Config* path = item.kind() == Config::Kind::map ? item.find("file") : &item;
+        if (path != nullptr && path->kind() == Config::Kind::scalar) {
+            reads.files.insert(path->text());
+        }
+    }
+}
+
+bool takes_paths(const Option& option) {
+    return option.type == Option::Type::files || option.type == Option::Type::data;
+}
+
+/// Whether it ties a step to others of its pipeline.
+bool is_link(const Config::Entry& option) {
+    const std::string& name = option.key.text();
+    return name == "id" || name == "model" || name == "from" ||
+           (name == "init" && option.value.kind() == Config::Kind::scalar);
+}
+
+class Setup : public StepSetup {
+public:
+    Setup(const PlannedStep& step, const CompiledModel* model, const ModelSource& data, Reads& reads)
+        : step_(step), model_(model), source_(model != nullptr ? model->source() : data), reads_(reads) {}
+
+    [[nodiscard]] const Options& options() const override { return step_.options; }
+    [[nodiscard]] const Model* model() const override { return model_; }
+    [[nodiscard]] FixedDistribution distribution(const Config& call) const override {
+        return compile_fixed_distribution(source_, call);
+    }
+    [[nodiscard]] std::unique_ptr<Expression> expression(const Config& text) const override {
+        return compile_over_draws(source_, text, step_.foreign_draws ? nullptr : model_);
+    }
+    [[nodiscard]] Variable data(const Config& text) const override { return evaluate_data(source_, text); }
+    [[nodiscard]] std::unique_ptr<LabelledData> labelled(const Config* sources) const override {
+        if (sources != nullptr) {
+            add_paths(with_absolute_paths(*sources, source_.folder), reads_);
+        }
+        reads_.all_data = reads_.all_data || sources == nullptr;
+        return label_columns(sources != nullptr ? read_sources(*sources, source_.folder, *source_.registry)
+                                                : source_.data);
+    }
+    [[nodiscard]] std::filesystem::path file(const Config& path) const override {
+        try {
+            require_file(source_.folder / path.text(), SIZE_MAX);
+        } catch (const InputError& error) {
+            throw error.placed(path.position());
+        }
+        add_paths(with_absolute_paths(path, source_.folder), reads_);
+        return source_.folder / path.text();
+    }
+    void check_fit(const Config& entry) const override {
+        if (model_ == nullptr) {
+            throw std::logic_error("it fits a model, but does not say that it needs one");
+        }
+        const PlannedStep fit = plan_fit(entry, *source_.registry);
+        const Config given = split_entry(entry).value;
+        for (const Config::Entry& option : given.entries()) {
+            if (is_link(option)) {
+                throw InputError(option.key.position(),
+                                 fmt::format("'{}' can't refer to the pipeline's steps or models here, as {} "
+                                             "makes fits of its own",
+                                             option.key.text(), step_.declaration->name),
+                                 "leave it out");
+            }
+        }
+        for (const Need& need : fit.make(model_, source_, reads_)->needs()) {
+            if (!need.optional) {
+                throw InputError(fit.position, fmt::format("{} needs {} from another step, so it can't serve here",
+                                                           fit.id, need.product));
+            }
+        }
+    }
+
+private:
+    const PlannedStep& step_;
+    const CompiledModel* model_;
+    const ModelSource& source_;
+    Reads& reads_;
+};
+
 class Planner {
 public:
     Planner(std::span<const NamedModel> models, const ModelSource& data) : models_(models), data_(data) {}
@@ -103,8 +151,8 @@ public:
     Config add(const Config& entry) {
         const auto [name, given] = split_entry(entry);
         const Registry& registry = *data_.registry;
-        const auto declaration = std::make_shared<const StepDeclaration>(
-            as_step(registry.find("step", name.text(), name.position()), registry));
+        const Declaration& found = registry.find("step", name.text(), name.position());
+        const auto declaration = std::make_shared<const StepDeclaration>(as_step(found, registry));
         const Options options(declaration->options, given, name.text());
         const Config& id = options.has("id") ? options.config("id") : name;
         require_plain_id(id);
@@ -112,26 +160,30 @@ public:
             throw InputError(name.position(),
                              fmt::format("{} needs a model, and the pipeline has none", name.text()));
         }
-        const NamedModel* chosen = chosen_model(options);
-        if (declaration->scope != StepDeclaration::Scope::model) {
-            add({id.text(), name.position(), declaration, options, options.has("model") ? chosen : nullptr});
-        } else if (chosen != nullptr || models_.empty() || models_[0].name.empty()) {
-            add({id.text(), name.position(), declaration, options,
-                 chosen != nullptr || models_.empty() ? chosen : models_.data()});
-        } else {
-            for (const NamedModel& model : models_) {
-                add({id.text() + "." + model.name, name.position(), declaration, options, &model});
-            }
-        }
+        PlannedStep step{id.text(), name.position(), declaration, options};
+        step.samples = std::holds_alternative<SamplerDeclaration>(found);
         Config resolved = options.resolved();
         for (const Option& option : declaration->options) {
-            if ((option.type == Option::Type::files || option.type == Option::Type::data) &&
-                options.has(option.name)) {
-                resolved = with_entry(resolved, Config::of_text(option.name),
-                                      with_absolute_paths(options.config(option.name), data_.folder));
+            if (takes_paths(option) && options.has(option.name)) {
+                const Config paths = with_absolute_paths(options.config(option.name), data_.folder);
+                add_paths(paths, step.reads);
+                resolved = with_entry(resolved, Config::of_text(option.name), paths);
             }
         }
-        return Config::of_entries({{name, resolved}});
+        step.entry = Config::of_entries({{name, resolved}});
+
+        const NamedModel* chosen = chosen_model(options);
+        if (declaration->scope != StepDeclaration::Scope::model) {
+            add(step, options.has("model") ? chosen : nullptr);
+        } else if (chosen != nullptr || models_.empty() || models_[0].name.empty()) {
+            add(step, chosen != nullptr || models_.empty() ? chosen : models_.data());
+        } else {
+            for (const NamedModel& model : models_) {
+                step.id = id.text() + "." + model.name;
+                add(step, &model);
+            }
+        }
+        return step.entry;
     }
 
     std::vector<PlannedStep> steps;
@@ -157,7 +209,8 @@ private:
                                                            : suggest(options.text("model"), names));
     }
 
-    void add(PlannedStep step) {
+    void add(PlannedStep step, const NamedModel* model) {
+        step.model = model;
         if (const PlannedStep* earlier = find_step(steps, step.id)) {
             throw InputError(step.position, fmt::format("the id '{}' is repeated", step.id),
                              fmt::format("it is taken at {}; give this step another with `id`",
@@ -167,7 +220,7 @@ private:
             return earlier.model == step.model && !earlier.declaration->needs_model &&
                    yields(earlier, Draws::posterior);
         });
-        const auto made = step.make(step.model != nullptr ? step.model->model.get() : nullptr, data_);
+        const auto made = step.make(model != nullptr ? model->model.get() : nullptr, data_, step.reads);
         connect(step, made->needs(), steps, models_);
         steps.push_back(std::move(step));
     }
@@ -209,9 +262,9 @@ const std::vector<Option>& common_step_options() {
     return options;
 }
 
-std::unique_ptr<Step> PlannedStep::make(const CompiledModel* bound_model, const ModelSource& data) const {
+std::unique_ptr<Step> PlannedStep::make(const CompiledModel* bound_model, const ModelSource& data, Reads& asked) const {
     return in_plugin(declaration->name, position,
-                     [&] { return declaration->make(Setup(*this, bound_model, data)); });
+                     [&] { return declaration->make(Setup(*this, bound_model, data, asked)); });
 }
 
 PlannedSteps plan_steps(const Config& entries, std::span<const NamedModel> models, const ModelSource& data) {
@@ -221,6 +274,22 @@ PlannedSteps plan_steps(const Config& entries, std::span<const NamedModel> model
         resolved.push_back(planner.add(entry));
     }
     return {std::move(planner.steps), Config::of_items(std::move(resolved))};
+}
+
+PlannedStep plan_fit(const Config& entry, const Registry& registry) {
+    const auto [name, given] = split_entry(entry);
+    const auto declaration = std::make_shared<const StepDeclaration>(
+        as_step(registry.find("step", name.text(), name.position()), registry));
+    std::vector<Config::Entry> own(given.entries().begin(), given.entries().end());
+    std::erase_if(own, is_link);
+    const Options options(declaration->options, Config::of_entries(own, given.position()), name.text());
+    PlannedStep step{name.text(), name.position(), declaration, options};
+    if (!declaration->needs_model || !yields(step, Draws::posterior)) {
+        throw InputError(name.position(), fmt::format("{} does not fit a model", name.text()),
+                         "name a sampler, or another step that makes posterior draws");
+    }
+    step.entry = Config::of_entries({{name, options.resolved()}});
+    return step;
 }
 
 void require_plain_id(const Config& name) {

@@ -15,6 +15,12 @@ struct NamedModel {
     std::shared_ptr<const CompiledModel> model;
 };
 
+/// What a step has asked its setup for, beside its options and model.
+struct Reads {
+    std::set<std::filesystem::path> files{};
+    bool all_data = false;
+};
+
 /// One run of a step: an entry of `steps`, for one model.
 struct PlannedStep {
     /// An earlier step, and the name under which it yields.
@@ -33,10 +39,19 @@ struct PlannedStep {
     std::map<std::string, std::vector<Source>, std::less<>> inputs{};
     /// Set if an earlier step yields draws that are not made from the model, whose names are unknown as yet.
     bool foreign_draws = false;
+    /// Whether it runs a Sampler, whose chains can be lengthened.
+    bool samples = false;
+    /// With its defaults and absolute paths.
+    Config entry{};
+    Reads reads{};
+    /// A digest of all that its results depend on. Empty if that can't be known.
+    std::string key{};
+    /// The same, without the length of its chains.
+    std::string work_key{};
 
     [[nodiscard]] bool surveys_run() const { return declaration->scope == StepDeclaration::Scope::run; }
     /// `data` serves the options that are expressions, if there is no model. Throws InputError.
-    [[nodiscard]] std::unique_ptr<Step> make(const CompiledModel* bound_model, const ModelSource& data) const;
+    [[nodiscard]] std::unique_ptr<Step> make(const CompiledModel* bound_model, const ModelSource& data, Reads& asked) const;
 };
 
 struct PlannedSteps {
@@ -47,6 +62,9 @@ struct PlannedSteps {
 
 /// Finds each step's plugin, model and sources, and lets it check its options. Throws InputError.
 PlannedSteps plan_steps(const Config& entries, std::span<const NamedModel> models, const ModelSource& data);
+
+/// The step that StepContext::fit runs for an entry. Throws InputError.
+PlannedStep plan_fit(const Config& entry, const Registry& registry);
 
 /// Throws InputError unless it is fit for an id or a model's name.
 void require_plain_id(const Config& name);

@@ -1,5 +1,7 @@
 #include "registry/library.hpp"
 
+#include "values/digest.hpp"
+
 #define BOOST_DLL_USE_STD_FS
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
@@ -8,6 +10,29 @@
 #include <mutex>
 
 namespace credence {
+namespace {
+
+/// A process keeps the code that it first loaded, whatever becomes of the file.
+std::string digest_of(const std::filesystem::path& file, bool loading) {
+    struct Known {
+        std::string digest;
+        bool loaded = false;
+    };
+    static std::map<std::filesystem::path, Known> libraries;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    Known& known = libraries[file];
+    if (known.digest.empty() || (loading && !known.loaded)) {
+        try {
+            known = {Digest::of_file(file), loading};
+        } catch (const std::system_error&) {
+            known = {};
+        }
+    }
+    return known.digest;
+}
+
+} // namespace
 
 std::vector<Declaration> load_library(const std::filesystem::path& file) {
     const auto refusal = [&](std::string_view cause) {
@@ -24,6 +49,7 @@ std::vector<Declaration> load_library(const std::filesystem::path& file) {
     } catch (const std::exception& error) {
         throw refusal(fmt::format("can't be loaded: {}", error.what()));
     }
+    digest_of(file, true);
     constexpr const char* symbol = "credence_descriptor";
     if (!loaded.back().has(symbol)) {
         throw refusal("is a library, but has no CREDENCE_PLUGIN");
@@ -44,9 +70,18 @@ std::vector<Declaration> load_library(const std::filesystem::path& file) {
     }
 }
 
-std::filesystem::path bundled_plugin_folder() {
+std::string library_digest(const std::filesystem::path& file) {
+    return digest_of(file, false);
+}
+
+std::filesystem::path host_library() {
     static const char in_this_library = 0;
-    return (boost::dll::symbol_location(in_this_library).parent_path() / "credence").lexically_normal();
+    static const std::filesystem::path file = absolute(boost::dll::symbol_location(in_this_library));
+    return file;
+}
+
+std::filesystem::path bundled_plugin_folder() {
+    return (host_library().parent_path() / "credence").lexically_normal();
 }
 
 } // namespace credence

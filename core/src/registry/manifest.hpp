@@ -11,12 +11,14 @@ struct Manifest {
     std::filesystem::path library;
     std::uint32_t abi_version = 0;
     std::vector<Listing> listings;
+    /// Of the project that built it; perhaps empty.
+    std::string version{};
 };
 
 /// Throws an InputError that names the file.
 Manifest read_manifest(const std::filesystem::path& file);
 
 /// Loads a library and writes its manifest beside it.
-CREDENCE_API void write_manifest(const std::filesystem::path& library);
+CREDENCE_API void write_manifest(const std::filesystem::path& library, const std::string& version);
 
 } // namespace credence

@@ -32,7 +32,7 @@ Registry::Registry(std::vector<std::filesystem::path> folders, const std::functi
         }
     }
     if (local) {
-        Library library{"this program", abi_version, {}, collect(local)};
+        Library library{"this program", abi_version, {}, collect(local), {}, true};
         for (const Declaration& declaration : *library.declarations) {
             library.listings.push_back(listing_of(declaration));
         }
@@ -50,7 +50,7 @@ void Registry::scan(const std::filesystem::path& folder) {
         if (file.ends_with(manifest_suffix)) {
             try {
                 Manifest manifest = read_manifest(file);
-                libraries_.push_back({manifest.library, manifest.abi_version, std::move(manifest.listings)});
+                libraries_.push_back({manifest.library, manifest.abi_version, std::move(manifest.listings), {}, manifest.version});
             } catch (const InputError& error) {
                 faults_.emplace_back(error.what());
             }
@@ -149,6 +149,16 @@ std::vector<Listing> Registry::listings() const {
     std::sort(all.begin(), all.end(),
               [&](const auto& left, const auto& right) { return order(left) < order(right); });
     return all;
+}
+
+std::vector<Registry::Origin> Registry::origins(const std::function<bool(const Listing&)>& wanted) const {
+    std::vector<Origin> found;
+    for (const Library& library : libraries_) {
+        if (std::any_of(library.listings.begin(), library.listings.end(), std::cref(wanted))) {
+            found.push_back({library.local ? std::filesystem::path() : library.file, library.version});
+        }
+    }
+    return found;
 }
 
 std::vector<std::string> Registry::names_with(std::string_view kind, std::string_view ability) const {

@@ -20,6 +20,13 @@ public:
     /// Sorted by kind and name.
     [[nodiscard]] std::vector<Listing> listings() const;
     [[nodiscard]] std::vector<std::string> names_with(std::string_view kind, std::string_view ability) const;
+    struct Origin {
+        /// Empty for the plugins of the embedding program.
+        std::filesystem::path file;
+        std::string version;
+    };
+    /// The libraries that declare something `wanted`. None is loaded.
+    [[nodiscard]] std::vector<Origin> origins(const std::function<bool(const Listing&)>& wanted) const;
     /// What is wrong with the files that give no names.
     [[nodiscard]] const std::vector<std::string>& faults() const { return faults_; }
 
@@ -29,6 +36,8 @@ private:
         std::uint32_t abi_version;
         std::vector<Listing> listings;
         mutable std::optional<std::vector<Declaration>> declarations{};
+        std::string version{};
+        bool local = false;
     };
 
     void scan(const std::filesystem::path& folder);

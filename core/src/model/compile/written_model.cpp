@@ -64,6 +64,23 @@ std::string describe(const WrittenModel& model, Definitions& definitions) {
     return text;
 }
 
+void hold_out(Graph& graph, Equation& equation, std::span<const std::size_t> rows) {
+    if (!equation.has_node) {
+        throw InputError(equation.subject.position,
+                         fmt::format("the likelihood of '{}' brings its own data, so no row can be held out",
+                                     equation.subject.name));
+    }
+    std::vector<double> values = *graph[equation.subject.node].values;
+    const std::size_t width = values.size() / equation.rows;
+    for (const std::size_t row : rows) {
+        if (row >= equation.rows) {
+            throw std::out_of_range(fmt::format("'{}' has no row {}", equation.subject.name, row + 1));
+        }
+        std::fill_n(&values[row * width], width, not_a_number);
+    }
+    equation.subject.node = graph.constant(std::make_shared<const std::vector<double>>(std::move(values)));
+}
+
 WrittenModel compile_rows(const ModelSource& source, const DroppedRows& dropped) {
     WrittenModel model{Graph(source.rewrites), std::make_unique<Columns>(source.data, dropped)};
     Definitions definitions(source.config, model.graph, *model.columns, source.outcomes, *source.registry,
@@ -85,6 +102,10 @@ WrittenModel compile_rows(const ModelSource& source, const DroppedRows& dropped)
         model.equations.push_back(compile_observed(model.graph, definitions, entry.key, syntax));
         model.equations.back().uses = definitions.names_used(syntax);
         warn_if_all_missing(model, model.equations.back());
+        if (const auto rows = source.held_out.find(model.equations.back().subject.name);
+            rows != source.held_out.end()) {
+            hold_out(model.graph, model.equations.back(), rows->second);
+        }
         if (const std::string name = plain_name(entry.key);
             source.outcomes.values.contains(name) && model.equations.back().uses.contains(name)) {
             model.warnings.push_back(

@@ -17,6 +17,8 @@ struct ModelSource {
     /// If a front end wrote `config`: the model as the user wrote it, and the front end's warnings.
     Config unexpanded{};
     std::vector<std::string> warnings{};
+    /// By outcome: the rows that its likelihood takes as missing.
+    std::map<std::string, std::vector<std::size_t>> held_out{};
 };
 
 /// Calls `compile` until no predictor is missing that may be dropped. Which columns are predictors shows only

@@ -1,0 +1,281 @@
+#include "pipeline/keys.hpp"
+
+#include "model/syntax/tokens.hpp"
+#include "pipeline/sources.hpp"
+#include "registry/library.hpp"
+#include "values/digest.hpp"
+
+#include <algorithm>
+
+namespace credence {
+namespace {
+
+/// Empty if it can't be read, which the step that reads it will report.
+std::string digest_of(const std::filesystem::path& file) {
+    try {
+        return is_regular_file(file) ? Digest::of_file(file) : "";
+    } catch (const std::system_error&) {
+        return "";
+    }
+}
+
+/// All that some config could refer to: variables and plugins by name, and the paths in `file("x")`.
+struct Mentions {
+    std::set<std::string, std::less<>> names;
+    std::set<std::string> paths;
+
+    void add(const Config& config) {
+        if (config.kind() == Config::Kind::scalar) {
+            add_text(config);
+        } else if (config.kind() == Config::Kind::list) {
+            for (const Config& item : config.items()) {
+                add(item);
+            }
+        } else {
+            for (const Config::Entry& entry : config.entries()) {
+                add(entry.key);
+                add(entry.value);
+            }
+        }
+    }
+
+    void add_text(const Config& scalar) {
+        names.insert(scalar.text());
+        std::vector<Token> tokens;
+        try {
+            tokens = tokenize(Config::of_text(scalar.text()));
+        } catch (const InputError&) {
+            // It is no expression, so only the whole can be a name.
+            return;
+        }
+        for (std::size_t index = 0; index < tokens.size(); ++index) {
+            names.insert(tokens[index].text);
+            if (index > 1 && tokens[index].kind == Token::Kind::label && tokens[index - 2].text == "file") {
+                paths.insert(tokens[index].text);
+            }
+        }
+    }
+};
+
+class Keys {
+public:
+    explicit Keys(Plan& plan) : plan_(plan), registry_(*plan.data.registry) {
+        Digest host;
+        const bool known = add_library(host, {host_library(), CREDENCE_VERSION});
+        base_ = known ? host.add(plan.seed).add(plan.data.rewrites ? 1 : 0).text() : "";
+        for (const auto& source : plan.data.data) {
+            if (!source->file.empty()) {
+                plan.provenance.files[source->resolved.find("file")->text()] = source->digest;
+                // A key holds what was read, whatever read it.
+                Digest unused;
+                add_libraries(unused, [&](const Listing& listing) {
+                    return listing.kind == "reader" && listing.name == source->reader;
+                });
+            }
+        }
+        for (const NamedModel& model : plan.models) {
+            models_[&model] = key_of(model);
+        }
+    }
+
+    void assign(std::size_t place) {
+        PlannedStep& step = plan_.steps[place];
+        Digest digest;
+        bool known = true;
+        const auto add_key = [&](const std::string& key) {
+            digest.add(key);
+            known = known && !key.empty();
+        };
+        add_key(base_);
+        digest.add(step.id).add(step.declaration->name);
+        for (const NamedModel& model : plan_.models) {
+            if (step.model == nullptr || step.model == &model) {
+                add_key(models_[&model]);
+            }
+        }
+        for (const std::size_t earlier : awaited_by(plan_.steps, place)) {
+            add_key(plan_.steps[earlier].key);
+        }
+        if (step.surveys_run()) {
+            digest.add(plan_.resolved);
+        }
+
+        Mentions mentions;
+        Digest length;
+        for (const Config::Entry& option : step.options.resolved().entries()) {
+            const std::string& name = option.key.text();
+            const bool sets_length = step.samples && (name == "draws" || name == "until");
+            (sets_length ? length : digest).add(name).add(option.value);
+            if (!sets_length && name != "id" && name != "from" && name != "model") {
+                mentions.add(option.value);
+            }
+        }
+        for (const std::string& path : mentions.paths) {
+            step.reads.files.insert(weakly_canonical(absolute(plan_.data.folder / path)));
+        }
+        add_files(digest, step.reads.files);
+        add_data(digest, mentions, step.reads.all_data);
+        known = add_plugins(digest, step, mentions) && known;
+        step.work_key = known ? digest.text() : "";
+
+        if (step.samples && step.options.has("until")) {
+            known = add_libraries(length, judges_mixing) && known;
+        }
+        step.key = known ? length.add(step.work_key).text() : "";
+    }
+
+private:
+    static bool has_ability(const Listing& listing, const auto& test) {
+        return std::any_of(listing.abilities.begin(), listing.abilities.end(), test);
+    }
+
+    static bool judges_mixing(const Listing& listing) {
+        return has_ability(listing, [](const std::string& name) { return name == Listing::judges_mixing; });
+    }
+
+    std::string key_of(const NamedModel& model) {
+        const ModelSource& source = model.model->source();
+        Mentions mentions;
+        mentions.add(source.config);
+        Digest digest;
+        digest.add(model.name).add(source.config).add(source.unexpanded).add(model.model->warnings());
+        std::set<std::filesystem::path> files;
+        for (const std::string& path : mentions.paths) {
+            files.insert(weakly_canonical(absolute(source.folder / path)));
+        }
+        add_files(digest, files);
+        add_data(digest, mentions, false);
+        // The key holds what a front end wrote, so this is for the provenance alone.
+        Digest unused;
+        add_libraries(unused, [&](const Listing& listing) {
+            return listing.kind == "front end" && source.unexpanded.find(listing.name) != nullptr;
+        });
+        return add_calls(digest, mentions) ? digest.text() : "";
+    }
+
+    void add_files(Digest& digest, const std::set<std::filesystem::path>& files) {
+        // The paths are in the options already; absolute, they would tie the key to the pipeline's place.
+        for (const std::filesystem::path& file : files) {
+            const auto [entry, added] = plan_.provenance.files.try_emplace(file);
+            if (added) {
+                entry->second = digest_of(file);
+            }
+            digest.add(entry->second);
+        }
+    }
+
+    void add_data(Digest& digest, const Mentions& mentions, bool all) {
+        for (const auto& source : plan_.data.data) {
+            bool used = false;
+            for (const Variable& variable : source->variables) {
+                if (all || mentions.names.contains(variable.name)) {
+                    digest.add(key_of(*source, variable));
+                    used = true;
+                }
+            }
+            if (used) {
+                add_options(digest, *source);
+            }
+        }
+    }
+
+    void add_options(Digest& digest, const DataSource& source) {
+        digest.add(source.key).add(source.drops_missing ? 1 : 0);
+        for (const auto& [column, labels] : source.levels) {
+            digest.add(column).add(labels);
+        }
+        // A key matches the source's rows to that column wherever else it is.
+        for (const auto& other : plan_.data.data) {
+            for (const Variable& variable : other->variables) {
+                if (variable.name == source.key) {
+                    digest.add(key_of(*other, variable));
+                }
+            }
+        }
+    }
+
+    const std::string& key_of(const DataSource& source, const Variable& listed) {
+        const auto [entry, added] = variables_.try_emplace(&listed);
+        if (added) {
+            const Variable& variable = source.filled(listed);
+            Digest digest;
+            digest.add(variable.name).add(variable.numbers).add(variable.labels).add(variable.fault ? 1 : 0);
+            for (const Axis& axis : variable.shape.axes) {
+                digest.add(axis.size);
+                if (axis.levels) {
+                    digest.add(axis.levels->column).add(axis.levels->labels);
+                }
+            }
+            entry->second = digest.text();
+        }
+        return entry->second;
+    }
+
+    /// This and those below give false if the code of a plugin can't be told from another version of it.
+    bool add_plugins(Digest& digest, const PlannedStep& step, const Mentions& mentions) {
+        const bool known = add_libraries(digest, [&](const Listing& listing) {
+            return (listing.scope() == "step" &&
+                    (listing.name == step.declaration->name || mentions.names.contains(listing.name))) ||
+                   (listing.kind == "reader" && !step.reads.files.empty()) ||
+                   (judges_mixing(listing) && mentions.names.contains("until"));
+        });
+        return add_calls(digest, mentions) && known;
+    }
+
+    bool add_calls(Digest& digest, const Mentions& mentions) {
+        const auto named = [&](const std::string& name) { return mentions.names.contains(name); };
+        const bool has_kernel = !registry_
+                                     .origins([&](const Listing& listing) {
+                                         return listing.kind == "kernel" && named(listing.name);
+                                     })
+                                     .empty();
+        return add_libraries(digest, [&](const Listing& listing) {
+            return listing.kind == "kernel"
+                       ? named(listing.name) || (has_kernel && has_ability(listing, named))
+                       : (listing.kind == "distribution" || listing.kind == "function") && named(listing.name);
+        });
+    }
+
+    bool add_libraries(Digest& digest, const std::function<bool(const Listing&)>& wanted) {
+        bool known = true;
+        for (const Registry::Origin& origin : registry_.origins(wanted)) {
+            known = add_library(digest, origin) && known;
+        }
+        return known;
+    }
+
+    bool add_library(Digest& digest, const Registry::Origin& origin) {
+        const std::string code = origin.file.empty() ? "" : library_digest(origin.file);
+        if (!code.empty()) {
+            plan_.provenance.libraries[origin.file.filename()] = {origin.version, code};
+        }
+        digest.add(code);
+        return !code.empty();
+    }
+
+    Plan& plan_;
+    const Registry& registry_;
+    std::string base_;
+    std::map<const NamedModel*, std::string> models_;
+    std::map<const Variable*, std::string> variables_;
+};
+
+} // namespace
+
+void assign_keys(Plan& plan) {
+    Keys keys(plan);
+    for (std::size_t place = 0; place < plan.steps.size(); ++place) {
+        keys.assign(place);
+    }
+}
+
+std::string changed_file(const PlannedStep& step, const Provenance& provenance) {
+    for (const std::filesystem::path& file : step.reads.files) {
+        if (digest_of(file) != provenance.files.at(file)) {
+            return file;
+        }
+    }
+    return {};
+}
+
+} // namespace credence

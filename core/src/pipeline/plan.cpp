@@ -1,0 +1,110 @@
+#include "pipeline/plan.hpp"
+
+#include "config/maps.hpp"
+#include "config/yaml.hpp"
+#include "model/expand.hpp"
+#include "pipeline/keys.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace credence {
+namespace {
+
+Config value_of(const Config& map, std::string_view key) {
+    const Config* found = map.find(key);
+    return found != nullptr ? *found : Config::of_nothing(map.position());
+}
+
+std::uint64_t read_seed(const Config& seed) {
+    std::uint64_t value = 0;
+    const std::string& text = seed.text();
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) {
+        throw InputError(
+            seed.position(),
+            fmt::format("the seed must be a whole number from 0 to 2^64 - 1, but it is '{}'", text));
+    }
+    return value;
+}
+
+std::vector<NamedModel> compile_models(const Config& config, ModelSource source) {
+    std::vector<NamedModel> models;
+    const auto add = [&](const std::string& name, const Config& model) {
+        source.config = model;
+        models.push_back({name, expand_and_compile(source)});
+    };
+    const Config* single = config.find("model");
+    const Config several = value_of(config, "models");
+    if (single != nullptr && config.find("models") != nullptr) {
+        throw InputError(several.position(), "a pipeline has `model` or `models`, not both");
+    }
+    if (single != nullptr) {
+        add("", *single);
+    }
+    for (const Config::Entry& entry : several.entries()) {
+        require_plain_id(entry.key);
+        add(entry.key.text(), entry.value);
+    }
+    return models;
+}
+
+} // namespace
+
+std::shared_ptr<const Plan> make_plan(Config config, const ModelSource& data) {
+    const auto plan = std::make_shared<Plan>();
+    const auto resolve = [&](const char* key, Config value) {
+        config = with_entry(config, Config::of_text(key), std::move(value));
+    };
+    plan->title = config.find("title") != nullptr ? config.find("title")->text() : "";
+    plan->seed = config.find("seed") != nullptr ? read_seed(*config.find("seed")) : 1;
+    resolve("seed", Config::of_text(std::to_string(plan->seed)));
+
+    plan->data = data;
+    std::vector<Config> sources;
+    for (const auto& source : data.data) {
+        // The embedding program's data has no entry.
+        if (source != data.data.back()) {
+            sources.push_back(source->resolved);
+        }
+    }
+    resolve("data", Config::of_items(std::move(sources)));
+
+    plan->models = compile_models(config, data);
+    PlannedSteps planned = plan_steps(value_of(config, "steps"), plan->models, plan->data);
+    plan->steps = std::move(planned.steps);
+    resolve("steps", planned.resolved);
+    plan->resolved = config;
+    assign_keys(*plan);
+    return plan;
+}
+
+std::string describe(const Plan& plan) {
+    std::string text;
+    for (const NamedModel& model : plan.models) {
+        text += model.name.empty() ? "" : "# " + model.name + "\n";
+        if (const ModelSource& source = model.model->source();
+            source.unexpanded.kind() == Config::Kind::map) {
+            text += yaml_text(Config::of_entries({{Config::of_text("model"), source.config}})) + "\n";
+        }
+        text += model.model->description();
+        for (const std::string& warning : model.model->warnings()) {
+            text += "warning: " + warning + "\n";
+        }
+        text += "\n";
+    }
+    text += plan.steps.empty() ? "no steps\n" : "steps\n";
+    for (const PlannedStep& step : plan.steps) {
+        text += fmt::format("  {}: {}", step.id, step.declaration->name);
+        for (const auto& input : step.inputs) {
+            for (const PlannedStep::Source& source : input.second) {
+                text += fmt::format(", with the {} of {}", source.product, plan.steps[source.step].id);
+            }
+        }
+        text += "\n";
+    }
+    return text;
+}
+
+} // namespace credence

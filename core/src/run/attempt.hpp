@@ -1,0 +1,23 @@
+#pragma once
+
+// One step of a plan, from its inputs to its record.
+
+#include "pipeline/plan.hpp"
+#include "run/context.hpp"
+#include "store/run_folder.hpp"
+
+#include <credence/pipeline.hpp>
+
+namespace credence {
+
+/// `steps` has an item for each of the plan's, of which the awaited ones have ended. All must outlive it.
+Placement place_step(const Plan& plan, std::size_t place, std::span<const Ended> steps,
+                     const std::filesystem::path& folder, const RunSettings& settings);
+
+/// The report of a step that has not run.
+StepReport blank_report(const PlannedStep& step);
+
+/// Runs the step, stores it and publishes its files. Says in its report if that fails.
+void attempt(const Placement& placement, const Provenance& provenance, RunFolder& folder, Ended& ended);
+
+} // namespace credence
