@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(credence_core SHARED ${sources})
@@ -11,6 +12,7 @@ target_compile_definitions(credence_core PRIVATE CREDENCE_VERSION="${PROJECT_VER
 target_include_directories(credence_core
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src)
+target_include_directories(credence_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(credence_core
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json TBB::tbb yaml-cpp ${CMAKE_DL_LIBS})
 target_link_options(credence_core PRIVATE LINKER:-z,defs LINKER:-Bsymbolic-functions)

@@ -72,8 +72,12 @@ void Console::progress(const std::string& id, double fraction) {
 void Console::step(const StepReport& step) {
     erase_bars();
     running_.erase(step.id);
+    for (const std::string& note : step.notes) {
+        put(stderr, fmt::format("note: {}: {}\n", step.id, printable(note)));
+    }
     if (step.status == StepReport::Status::done && !quiet_) {
-        put(stdout, fmt::format("{} ({:.2f} s)\n{}", styled(stdout, bold, step.id), step.seconds,
+        put(stdout, fmt::format("{} ({})\n{}", styled(stdout, bold, step.id),
+                                step.reused ? "reused" : fmt::format("{:.2f} s", step.seconds),
                                 results_text(step.results)));
     }
     for (const std::string& warning : step.results.warnings) {
@@ -91,6 +95,27 @@ void Console::step(const StepReport& step) {
                         step.status == StepReport::Status::skipped ? "skipped, as " : "", step.error));
     } else {
         say("");
+    }
+}
+
+void Console::runs(const Table& runs, bool seeded) const {
+    constexpr std::size_t most_shown = 10;
+    if (seeded && std::count(runs.columns.begin(), runs.columns.end(), "seed") > 0) {
+        put(stderr, "note: --seed has no effect, as the sweep sets the seed of every run\n");
+    }
+    std::set<std::string> shown;
+    std::size_t unfinished = 0;
+    for (std::size_t run = 0; run < runs.rows.size(); ++run) {
+        const std::string& error = runs.rows[run].back().text();
+        unfinished += error.empty() ? 0 : 1;
+        if (!error.empty() && shown.size() < most_shown && shown.insert(error).second) {
+            put(stderr,
+                fmt::format("{} run {}: {}\n", styled(stderr, red, "error:"), run + 1, printable(error)));
+        }
+    }
+    if (unfinished > 0) {
+        put(stderr, fmt::format("{} of {} runs did not finish; `runs` in results.json says why for each\n",
+                                unfinished, runs.rows.size()));
     }
 }
 

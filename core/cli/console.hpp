@@ -11,13 +11,15 @@ namespace credence::cli {
 /// Only a terminal gets colour and bars.
 class Console {
 public:
-    /// If `quiet`, only warnings and errors are shown.
+    /// If `quiet`, only warnings, notes and errors are shown.
     explicit Console(bool quiet);
 
     [[nodiscard]] bool shows_progress() const { return bars_; }
     void say(const std::string& line) const;
     void progress(const std::string& id, double fraction);
     void step(const StepReport& step);
+    /// As RunReport::runs. `seeded` says whether --seed was given.
+    void runs(const Table& runs, bool seeded) const;
 
 private:
     void erase_bars();

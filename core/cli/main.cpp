@@ -51,16 +51,17 @@ int dispatch(int count, char** words) {
     run_command
         ->add_option("--threads", arguments.threads, "At most this many threads (default: one per core)")
         ->check(digits_only);
-    run_command->add_flag("--fresh")->description("Run every step anew, whatever the folder holds");
+    run_command->add_flag("--fresh", arguments.fresh, "Run every step anew, whatever the folder holds");
     run_command->add_flag("--strict", arguments.strict, "Exit with 3 if there are warnings");
-    run_command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+    run_command->add_flag("--quiet", arguments.quiet, "Print only warnings, notes and errors");
     std::string name;
     plugins->add_option("NAME", name, "The plugin to document");
     const CLI::Option* markdown =
         plugins->add_flag("--markdown")->description("Document all of them, as a Markdown page");
     std::string kind;
     CLI::App* starter = app.add_subcommand("new-plugin", "Write a working plugin to start from");
-    starter->add_option("KIND", kind, "family, likelihood, prior, function, sampler, diagnostic or step")
+    starter
+        ->add_option("KIND", kind, "family, likelihood, prior, function, kernel, sampler, diagnostic or step")
         ->required();
     starter->add_option("NAME", name, "Of the plugin, and of its new folder")->required();
 

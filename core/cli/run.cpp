@@ -18,15 +18,32 @@ void on_signal(int number) {
     std::signal(number, SIG_DFL);
 }
 
+void catch_signals() {
+    std::signal(SIGINT, on_signal);
+    std::signal(SIGTERM, on_signal);
+    std::signal(SIGPIPE, SIG_IGN);
+    // A write past the limit on a file's size then fails as on a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
 } // namespace
 
 int run(const RunArguments& arguments) {
-    const Pipeline pipeline = Pipeline::from_file(arguments.file, arguments.settings);
+    const auto read = [&] { return Pipeline::from_file(arguments.file, arguments.settings); };
+    const auto executor = join_cluster(arguments.settings, {arguments.threads, interrupted});
+    if (executor && !executor->leads()) {
+        catch_signals();
+        Pipeline::serve(read, {.executor = executor.get(), .interrupt = &interrupted});
+        return success;
+    }
+    const Pipeline pipeline = read();
     Console console(arguments.quiet);
     RunSettings settings{.out = arguments.out.empty()
                                     ? std::filesystem::path(arguments.file).stem().string() + ".out"
                                     : arguments.out,
                          .threads = arguments.threads,
+                         .fresh = arguments.fresh,
+                         .executor = executor.get(),
                          .interrupt = &interrupted,
                          .on_step = [&](const StepReport& step) { console.step(step); }};
     if (console.shows_progress()) {
@@ -34,13 +51,12 @@ int run(const RunArguments& arguments) {
             console.progress(id, fraction);
         };
     }
-    std::signal(SIGINT, on_signal);
-    std::signal(SIGTERM, on_signal);
-    std::signal(SIGPIPE, SIG_IGN);
+    catch_signals();
     if (!pipeline.title().empty()) {
         console.say(pipeline.title() + '\n');
     }
     const RunReport report = pipeline.run(settings);
+    console.runs(report.runs, arguments.settings.seed.has_value());
     console.say("Results are in " + (settings.out / "results.json").string());
     if (!report.complete()) {
         return interrupted ? signalled + received : step_failed;

@@ -10,6 +10,7 @@ struct RunArguments {
     std::string file;
     std::string out;
     std::size_t threads = 0;
+    bool fresh = false;
     bool strict = false;
     bool quiet = false;
     Settings settings;

@@ -120,7 +120,8 @@ std::vector<Config> split_path(const Config& path) {
         const bool last = names.size() == 1 && names[0].text() == "sweep";
         const std::size_t end = last ? text.size() : std::min(text.find('.', start), text.size());
         const Position position =
-            as_typed ? Position{whole.source, whole.offset + start, std::max<std::size_t>(end - start, 1)} : whole;
+            as_typed ? Position{whole.source, whole.offset + start, std::max<std::size_t>(end - start, 1)}
+                     : whole;
         if (end == start || names.size() == limit::nesting) {
             throw InputError(position, end == start ? "expected a name" : "the path is nested too deep");
         }

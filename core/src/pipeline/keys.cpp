@@ -232,7 +232,8 @@ private:
         return add_libraries(digest, [&](const Listing& listing) {
             return listing.kind == "kernel"
                        ? named(listing.name) || (has_kernel && has_ability(listing, named))
-                       : (listing.kind == "distribution" || listing.kind == "function") && named(listing.name);
+                       : (listing.kind == "distribution" || listing.kind == "function") &&
+                             named(listing.name);
         });
     }
 

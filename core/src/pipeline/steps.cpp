@@ -3,8 +3,8 @@
 #include "config/maps.hpp"
 #include "data/labelled.hpp"
 #include "model/derive/options.hpp"
-#include "sampling/chains.hpp"
 #include "pipeline/sources.hpp"
+#include "sampling/chains.hpp"
 #include "values/files.hpp"
 
 #include <fmt/format.h>
@@ -130,8 +130,9 @@ public:
         }
         for (const Need& need : fit.make(model_, source_, reads_)->needs()) {
             if (!need.optional) {
-                throw InputError(fit.position, fmt::format("{} needs {} from another step, so it can't serve here",
-                                                           fit.id, need.product));
+                throw InputError(fit.position,
+                                 fmt::format("{} needs {} from another step, so it can't serve here", fit.id,
+                                             need.product));
             }
         }
     }
@@ -262,7 +263,8 @@ const std::vector<Option>& common_step_options() {
     return options;
 }
 
-std::unique_ptr<Step> PlannedStep::make(const CompiledModel* bound_model, const ModelSource& data, Reads& asked) const {
+std::unique_ptr<Step> PlannedStep::make(const CompiledModel* bound_model, const ModelSource& data,
+                                        Reads& asked) const {
     return in_plugin(declaration->name, position,
                      [&] { return declaration->make(Setup(*this, bound_model, data, asked)); });
 }

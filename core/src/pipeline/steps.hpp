@@ -51,7 +51,8 @@ struct PlannedStep {
 
     [[nodiscard]] bool surveys_run() const { return declaration->scope == StepDeclaration::Scope::run; }
     /// `data` serves the options that are expressions, if there is no model. Throws InputError.
-    [[nodiscard]] std::unique_ptr<Step> make(const CompiledModel* bound_model, const ModelSource& data, Reads& asked) const;
+    [[nodiscard]] std::unique_ptr<Step> make(const CompiledModel* bound_model, const ModelSource& data,
+                                             Reads& asked) const;
 };
 
 struct PlannedSteps {

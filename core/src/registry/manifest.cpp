@@ -12,7 +12,8 @@ Manifest read_manifest(const std::filesystem::path& file) {
     try {
         const auto json = nlohmann::json::parse(read_text(file, limit::pipeline_bytes));
         const std::filesystem::path library = json.at("library").get<std::string>();
-        Manifest manifest{file.parent_path() / library.filename(), json.at("abi"), {}, json.value("version", "")};
+        Manifest manifest{
+            file.parent_path() / library.filename(), json.at("abi"), {}, json.value("version", "")};
         for (const auto& entry : json.at("declares")) {
             manifest.listings.push_back({entry.at("kind"), entry.at("name"), entry.at("abilities")});
         }
@@ -29,7 +30,8 @@ void write_manifest(const std::filesystem::path& library, const std::string& ver
         declares.push_back(
             {{"kind", listing.kind}, {"name", listing.name}, {"abilities", listing.abilities}});
     }
-    const nlohmann::json json{{"abi", abi_version}, {"library", library.filename()}, {"version", version}, {"declares", declares}};
+    const nlohmann::json json{
+        {"abi", abi_version}, {"library", library.filename()}, {"version", version}, {"declares", declares}};
     write_text(std::filesystem::path(library).replace_extension(manifest_suffix), json.dump() + '\n');
 }
 

@@ -50,7 +50,11 @@ void Registry::scan(const std::filesystem::path& folder) {
         if (file.ends_with(manifest_suffix)) {
             try {
                 Manifest manifest = read_manifest(file);
-                libraries_.push_back({manifest.library, manifest.abi_version, std::move(manifest.listings), {}, manifest.version});
+                libraries_.push_back({manifest.library,
+                                      manifest.abi_version,
+                                      std::move(manifest.listings),
+                                      {},
+                                      manifest.version});
             } catch (const InputError& error) {
                 faults_.emplace_back(error.what());
             }

@@ -59,13 +59,14 @@ RunRecord record_of(const Plan& plan, const PlannedStep& step, std::span<const E
 
 void store(Context& context, RunFolder& folder, Ended& ended) {
     const Placement& at = context.placement();
-    std::optional<std::string> content =
-        at.step->key.empty() || !at.resumable ? std::nullopt : saved_step(*at.step, ended, context.draws_folder());
+    std::optional<std::string> content = at.step->key.empty() || !at.resumable
+                                             ? std::nullopt
+                                             : saved_step(*at.step, ended, context.draws_folder());
+    ended.stored = content.has_value();
     folder.publish(at.step->id, {.key = content ? at.step->key : "",
                                  .work = at.work.filename(),
                                  .content = std::move(content).value_or("")});
     context.publish();
-    ended.stored = at.resumable && content.has_value();
     // The last checkpoints of chains stay, so that a later run can lengthen them.
     if (!at.step->samples || !at.resumable) {
         remove_all(at.work);
@@ -73,6 +74,17 @@ void store(Context& context, RunFolder& folder, Ended& ended) {
 }
 
 } // namespace
+
+std::function<void(double)> progress_of(const PlannedStep& step, const RunSettings& settings) {
+    return [&settings, &step](double fraction) {
+        if (settings.interrupt != nullptr && *settings.interrupt) {
+            throw Interrupted();
+        }
+        if (settings.on_progress) {
+            settings.on_progress(step.id, fraction);
+        }
+    };
+}
 
 Placement place_step(const Plan& plan, std::size_t place, std::span<const Ended> steps,
                      const std::filesystem::path& folder, const RunSettings& settings) {
@@ -87,15 +99,7 @@ Placement place_step(const Plan& plan, std::size_t place, std::span<const Ended>
             .home = folder,
             .work = RunFolder::store_of(folder) / RunFolder::work_name(step.id, step.work_key),
             .resumable = !step.work_key.empty(),
-            .progress =
-                [&settings, &step](double fraction) {
-                    if (settings.interrupt != nullptr && *settings.interrupt) {
-                        throw Interrupted();
-                    }
-                    if (settings.on_progress) {
-                        settings.on_progress(step.id, fraction);
-                    }
-                },
+            .progress = progress_of(step, settings),
             .record = [&plan, &step, earlier = steps.first(place)] { return record_of(plan, step, earlier); },
             .order = {.folder = folder, .key = step.key, .place = place}};
 }

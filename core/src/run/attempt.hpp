@@ -14,6 +14,9 @@ namespace credence {
 Placement place_step(const Plan& plan, std::size_t place, std::span<const Ended> steps,
                      const std::filesystem::path& folder, const RunSettings& settings);
 
+/// Passes on a step's progress, and throws Interrupted. Both must outlive it.
+std::function<void(double)> progress_of(const PlannedStep& step, const RunSettings& settings);
+
 /// The report of a step that has not run.
 StepReport blank_report(const PlannedStep& step);
 

@@ -69,8 +69,8 @@ void Context::make_step() {
     step_ = at_.step->make(at_.model.get(), *at_.data, known_already);
     for (const Need& need : step_->needs()) {
         if (!need.optional && !at_.inputs.contains(need.product)) {
-            throw InputError(
-                fmt::format("{} needs {} from another step, so it can't serve here", at_.step->id, need.product));
+            throw InputError(fmt::format("{} needs {} from another step, so it can't serve here",
+                                         at_.step->id, need.product));
         }
         at_.inputs[need.product];
     }

@@ -100,8 +100,8 @@ std::vector<State> Context::run_jobs(std::size_t count) {
         report().notes.push_back(fmt::format("resumed with {} of {} jobs done", recalled, count));
     }
     if (damaged > 0) {
-        report().notes.push_back(
-            fmt::format("the stored answers of {} of {} jobs were damaged, so those ran again", damaged, count));
+        report().notes.push_back(fmt::format(
+            "the stored answers of {} of {} jobs were damaged, so those ran again", damaged, count));
     }
     return states;
 }
@@ -109,17 +109,17 @@ std::vector<State> Context::run_jobs(std::size_t count) {
 StepReport Context::fit(const Config& entry, const std::shared_ptr<const Model>& model) {
     const PlannedStep step = plan_fit(entry, *at_.data->registry);
     const std::size_t number = fits_++;
-    const Placement own{.step = &step,
-                        .data = at_.data,
-                        .model = std::dynamic_pointer_cast<const CompiledModel>(model),
-                        .seed = at_.seed,
-                        .stream = fmt::format("{}/{}/{}", at_.stream,
-                                              step_ ? "" : std::to_string(at_.order.number), number),
-                        .home = at_.home,
-                        .work = at_.work / fmt::format(".fit-{}", number + 1),
-                        .resumable = at_.resumable,
-                        .nested = true,
-                        .progress = at_.progress};
+    const Placement own{
+        .step = &step,
+        .data = at_.data,
+        .model = std::dynamic_pointer_cast<const CompiledModel>(model),
+        .seed = at_.seed,
+        .stream = fmt::format("{}/{}/{}", at_.stream, step_ ? "" : std::to_string(at_.order.number), number),
+        .home = at_.home,
+        .work = at_.work / fmt::format(".fit-{}", number + 1),
+        .resumable = at_.resumable,
+        .nested = true,
+        .progress = at_.progress};
     if (!own.model) {
         throw std::logic_error("it fits a model that the host did not make");
     }

@@ -40,8 +40,8 @@ public:
             if (ended_[place]) {
                 kept.insert(step.id);
             } else {
-                tasks.push_back({step.id, RunFolder::work_name(step.id, step.work_key), !step.work_key.empty(),
-                                 step.samples});
+                tasks.push_back({step.id, RunFolder::work_name(step.id, step.work_key),
+                                 !step.work_key.empty(), step.samples});
             }
             folder_.results.set(place, steps_[place].report);
         }
@@ -92,7 +92,8 @@ private:
     bool reuse(std::size_t place) {
         const PlannedStep& step = plan_.steps[place];
         const std::set<std::size_t> awaited = awaited_by(plan_.steps, place);
-        if (!std::all_of(awaited.begin(), awaited.end(), [&](std::size_t earlier) { return ended_[earlier]; })) {
+        if (!std::all_of(awaited.begin(), awaited.end(),
+                         [&](std::size_t earlier) { return ended_[earlier]; })) {
             return false;
         }
         std::vector<std::string>& notes = steps_[place].report.notes;
@@ -109,7 +110,8 @@ private:
             restored.report.notes.clear();
             steps_[place] = std::move(restored);
         } catch (const std::exception& error) {
-            notes.push_back(fmt::format("its stored results can't be read ({}), so it runs again", error.what()));
+            notes.push_back(
+                fmt::format("its stored results can't be read ({}), so it runs again", error.what()));
         }
         return steps_[place].report.reused;
     }
@@ -162,11 +164,7 @@ private:
 std::vector<StepReport> run_plan(const Plan& plan, RunFolder& folder, const RunSettings& settings,
                                  Cluster* cluster, bool in_turn) {
     Run run(plan, folder, settings, cluster);
-    try {
-        run.begin();
-    } catch (const std::system_error&) {
-        throw Failure{failure_text("preparing the run folder", {})};
-    }
+    run.begin();
     const auto run_step = [&](std::size_t place) { run.run_step(place); };
     if (in_turn) {
         for (std::size_t place = 0; place < plan.steps.size(); ++place) {

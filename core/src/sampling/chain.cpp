@@ -14,53 +14,92 @@ Evaluator& Chain::evaluator() {
     return *evaluator_;
 }
 
-void Chain::look_up() {
-    plan_.look_up(iteration_ - std::exchange(reported_, iteration_));
+void Chain::tick() {
+    if (--ticks_left_ > 0) {
+        return;
+    }
+    // The stride doubles or halves, to keep the looks a few milliseconds apart.
+    const auto now = std::chrono::steady_clock::now();
+    stride_ = now - last_look_ < std::chrono::milliseconds(5) ? stride_ * 2 : (stride_ + 1) / 2;
+    ticks_left_ = stride_;
+    last_look_ = now;
+    pausing_ = keeper_ != nullptr && keeper_->look_up();
 }
 
 LogDensity Chain::evaluate(std::span<const double> position, std::span<double> gradient) {
-    if (++evaluations_ == next_look_) {
-        // The stride doubles or halves, to keep the looks a few milliseconds apart.
-        const auto now = std::chrono::steady_clock::now();
-        stride_ = now - last_look_ < std::chrono::milliseconds(5) ? stride_ * 2 : (stride_ + 1) / 2;
-        next_look_ += stride_;
-        last_look_ = now;
-        look_up();
-    }
+    ++evaluations_;
+    tick();
     return evaluator().evaluate(position, gradient);
 }
 
-void Chain::start(std::span<const double> given) {
-    start_ = find_start(plan_.model, evaluator(), given, plan_.sampler.needs_gradient, random_);
+void Chain::start(std::span<const double> given, bool or_at_random) {
+    try {
+        start_ = find_start(plan_.model, evaluator(), given, plan_.sampler.needs_gradient, random_);
+    } catch (const InputError&) {
+        if (!or_at_random) {
+            throw;
+        }
+        start({}, false);
+        start_was_unfit_ = true;
+    }
 }
 
-void Chain::extend(std::size_t length, DrawsWriter& writer) {
-    if (!sampler_) {
-        sampler_ = plan_.sampler.make({*this, plan_.options, start_, plan_.warmup, &plan_.model});
+void Chain::make_sampler() {
+    sampler_ = plan_.sampler.make({*this, plan_.options, start_, plan_.warmup, &plan_.model});
+}
+
+void Chain::exchange(State& state) {
+    state(start_);
+    if (state.restoring()) {
+        if (start_.size() != evaluator().dimension()) {
+            throw std::out_of_range("the saved chain is of another model");
+        }
+        make_sampler();
     }
-    for (; iteration_ < plan_.warmup; ++iteration_) {
-        sampler_->transition(random_);
-        sampler_->adapt(iteration_, random_);
-    }
+    sampler_->exchange(state);
+    state(random_);
+    state(start_was_unfit_);
+    state(iteration_);
+    state(evaluations_);
+    state(acceptance_);
+    state(seconds);
+}
+
+void Chain::store(const Transition& transition, ChainFile& file) {
     const std::size_t row_size = plan_.model.row_size();
     const std::size_t statistics = plan_.sampler.statistics.size();
-    std::vector<double> row(row_size + 2 + statistics);
-    for (; length_ < length; ++length_) {
-        Transition last;
-        for (std::size_t skipped = 0; skipped < plan_.thin; ++skipped, ++iteration_) {
-            last = sampler_->transition(random_);
-            acceptance_ += last.acceptance;
-        }
-        if (last.position.size() != start_.size() || last.statistics.size() != statistics) {
-            throw std::logic_error("a transition's position or statistics have the wrong size");
-        }
-        evaluator().constrain(last.position, std::span(row).first(row_size));
-        row[row_size] = last.log_density;
-        row[row_size + 1] = last.acceptance;
-        std::copy(last.statistics.begin(), last.statistics.end(), row.data() + row_size + 2);
-        writer.append(number_, row);
+    if (transition.position.size() != start_.size() || transition.statistics.size() != statistics) {
+        throw std::logic_error("a transition's position or statistics have the wrong size");
     }
-    look_up();
+    row_.resize(row_size + 2 + statistics);
+    evaluator().constrain(transition.position, std::span(row_).first(row_size));
+    row_[row_size] = transition.log_density;
+    row_[row_size + 1] = transition.acceptance;
+    std::copy(transition.statistics.begin(), transition.statistics.end(), row_.data() + row_size + 2);
+    file.append(row_);
+}
+
+void Chain::extend(std::size_t length, ChainFile& file, Keeper& keeper) {
+    keeper_ = &keeper;
+    if (!sampler_) {
+        make_sampler();
+    }
+    while (iteration_ < plan_.warmup + length * plan_.thin) {
+        const Transition last = sampler_->transition(random_);
+        if (iteration_++ < plan_.warmup) {
+            sampler_->adapt(iteration_ - 1, random_);
+        } else {
+            acceptance_ += last.acceptance;
+            if (plan_.thin == 1 || (iteration_ - plan_.warmup) % plan_.thin == 0) {
+                store(last, file);
+            }
+        }
+        tick();
+        if (std::exchange(pausing_, false)) {
+            keeper.pause();
+        }
+    }
+    keeper_ = nullptr;
 }
 
 } // namespace credence

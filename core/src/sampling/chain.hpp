@@ -1,5 +1,7 @@
 #pragma once
 
+#include "store/chain_file.hpp"
+
 #include <credence/model.hpp>
 
 #include <chrono>
@@ -17,48 +19,66 @@ public:
         const Options& options;
         std::size_t warmup;
         std::size_t thin;
-        /// Called every few milliseconds with the transitions made since. It may throw, to end the chain.
-        std::function<void(std::size_t)> look_up{};
     };
 
-    Chain(const Plan& plan, std::size_t number, Random random)
-        : plan_(plan), number_(number), random_(random) {}
+    /// Watches a chain as it runs.
+    class Keeper {
+    public:
+        virtual ~Keeper() = default;
+        /// Called every few milliseconds, also within a transition. Says whether it wants a pause after that.
+        virtual bool look_up() = 0;
+        /// Called between transitions, when the chain can be saved. Both may throw, to end the chain.
+        virtual void pause() = 0;
+    };
 
-    /// `given` is as for find_start. Throws InputError.
-    void start(std::span<const double> given);
+    Chain(const Plan& plan, Random random) : plan_(plan), random_(random) {}
+
+    /// `given` is as for find_start. If no chain can start there, `or_at_random` says what to do. Throws
+    /// InputError.
+    void start(std::span<const double> given, bool or_at_random);
     /// Warms up, the first time, and then stores draws until there are `length`.
-    void extend(std::size_t length, DrawsWriter& writer);
+    void extend(std::size_t length, ChainFile& file, Keeper& keeper);
     /// Frees the model's buffers until they are next needed.
     void rest() { evaluator_.reset(); }
-    void report(Results& results) const { sampler_->report(number_, results); }
+    /// Once it has run. Restoring takes the place of `start`.
+    void exchange(State& state);
+    void report(std::size_t number, Results& results) const { sampler_->report(number, results); }
 
+    [[nodiscard]] bool started() const { return !start_.empty(); }
+    [[nodiscard]] bool start_was_unfit() const { return start_was_unfit_; }
+    [[nodiscard]] std::size_t transitions() const { return iteration_; }
     [[nodiscard]] std::size_t evaluations() const { return evaluations_; }
     /// The mean since the warm-up.
     [[nodiscard]] double acceptance() const {
-        return acceptance_ / static_cast<double>(length_ * plan_.thin);
+        return acceptance_ / static_cast<double>(iteration_ - plan_.warmup);
     }
+
+    /// Spent on it by all runs; its keeper counts them.
+    double seconds = 0;
 
 private:
     [[nodiscard]] std::size_t dimension() const override { return start_.size(); }
-    /// Counts evaluations, and looks up from the work every few of them, so that even one long transition
-    /// can be interrupted.
     LogDensity evaluate(std::span<const double> position, std::span<double> gradient) override;
     Evaluator& evaluator();
-    void look_up();
+    void make_sampler();
+    void store(const Transition& transition, ChainFile& file);
+    /// Looks up from the work every few calls.
+    void tick();
 
     const Plan& plan_;
-    std::size_t number_;
     Random random_;
     std::unique_ptr<Evaluator> evaluator_;
     std::vector<double> start_;
+    bool start_was_unfit_ = false;
     std::unique_ptr<Sampler> sampler_;
     std::size_t iteration_ = 0;
-    std::size_t length_ = 0;
     std::size_t evaluations_ = 0;
     double acceptance_ = 0;
+    std::vector<double> row_;
 
-    std::size_t reported_ = 0;
-    std::size_t next_look_ = 1;
+    Keeper* keeper_ = nullptr;
+    bool pausing_ = false;
+    std::size_t ticks_left_ = 1;
     std::size_t stride_ = 1;
     std::chrono::steady_clock::time_point last_look_;
 };

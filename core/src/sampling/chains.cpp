@@ -1,9 +1,11 @@
 #include "sampling/chains.hpp"
 
 #include "limits.hpp"
-#include "sampling/chain.hpp"
+#include "run/context.hpp"
 #include "sampling/init.hpp"
+#include "sampling/kept_chain.hpp"
 #include "sampling/until.hpp"
+#include "store/sealed.hpp"
 
 #include <fmt/format.h>
 
@@ -12,12 +14,36 @@
 namespace credence {
 namespace {
 
-class SamplingStep : public Step {
+/// How a chain stands after it has been lengthened, here or in another process.
+struct Standing {
+    /// The draws in its file. An earlier run may have made more than are asked for.
+    std::size_t length = 0;
+    /// The transitions that its checkpoint had.
+    std::size_t resumed = 0;
+    bool was_damaged = false;
+    /// The chain, if it is in another process.
+    std::string chain{};
+
+    void exchange(State& state) {
+        state(length);
+        state(resumed);
+        state(was_damaged);
+        state(chain);
+    }
+    std::string bytes() {
+        State state;
+        exchange(state);
+        return state.saved();
+    }
+};
+
+class SamplingStep : public Step, public Divided {
 public:
     SamplingStep(const SamplerDeclaration& sampler, const StepSetup& setup, const Registry& registry)
         : options_(setup.options()), plan_{sampler, *setup.model(), options_, options_.count("warmup"),
                                            options_.count("thin")},
-          init_(options_, plan_.model), length_(options_.count("draws")) {
+          init_(options_, plan_.model), count_(options_.count("chains")), length_(options_.count("draws")),
+          chains_(count_), standings_(count_), transitions_(count_) {
         if (length_ * plan_.thin > limit::iterations) {
             throw InputError(fmt::format("draws times thin is more than the limit of {}", limit::iterations));
         }
@@ -31,31 +57,34 @@ public:
 
     [[nodiscard]] std::vector<Need> needs() const override { return init_.needs(); }
 
-    void run(StepContext& context) override {
-        const std::size_t count = options_.count("chains");
-        plan_.look_up = [&](std::size_t transitions) {
-            context.progress(static_cast<double>(transitions_ += transitions) /
-                             static_cast<double>((plan_.warmup + length_ * plan_.thin) * count));
-            if (failed_) {
-                throw Abandoned();
-            }
-        };
-        for (std::size_t number = 0; number < count; ++number) {
-            chains_.emplace_back(plan_, number, context.random(number));
+    void run(StepContext& step_context) override {
+        auto& context = dynamic_cast<Context&>(step_context);
+        prepare(context);
+        extend_all(context);
+        note_checkpoints(context.report().notes);
+        // `until` judges the first draws alone, so a resumed run decides as an unbroken one does.
+        while (until_ &&
+               (length_ = until_->next_length(*draws_so_far(), context.results())) > layout_.length) {
+            extend_all(context);
         }
-        starts_ = init_.values(count, context);
-        const auto writer = context.write_draws(quantities(), count);
-        std::shared_ptr<const Draws> draws;
-        do {
-            parallel_for(count, [&](std::size_t number) { extend(number, *writer, draws == nullptr); });
-            draws = writer->finish();
-            length_ = until_ ? until_->next_length(*draws, context.results()) : length_;
-        } while (length_ > draws->length());
-        report(*draws, context.results());
+        restart_longer(context);
+        const auto draws = finish_draws(layout_);
+        report(*draws, context.report());
         context.yield(Draws::posterior, draws);
     }
 
+    std::string part(std::size_t number, std::size_t length, Context& context) override {
+        length_ = length;
+        prepare(context);
+        Standing standing = extend(number, context);
+        State state;
+        state(chains_[number]->chain);
+        standing.chain = state.saved();
+        return standing.bytes();
+    }
+
 private:
+    /// Another chain's error is the one to report.
     struct Abandoned {};
 
     [[nodiscard]] std::vector<Quantity> quantities() const {
@@ -69,55 +98,170 @@ private:
         return quantities;
     }
 
-    /// A mode may lie on the edge of the support, where no chain can start.
-    void start(Chain& chain, std::span<const double> given) {
+    void prepare(Context& context) {
+        starts_ = init_.values(count_, context);
+        context.folder();
+        layout_ = DrawsLayout::of(context.draws_folder(), quantities(), count_);
+    }
+
+    static std::filesystem::path checkpoint_of(std::size_t number, const Context& context) {
+        const Placement& at = context.placement();
+        return at.resumable ? at.work / fmt::format(".chain-{}", number + 1) : std::filesystem::path();
+    }
+
+    Standing take_up(std::size_t number, const Context& context) {
+        const auto make = [&] {
+            chains_[number] = std::make_unique<KeptChain>(
+                plan_, context.random(number), layout_.chain_file(number), checkpoint_of(number, context));
+        };
+        Standing standing;
+        make();
         try {
-            chain.start(given);
-        } catch (const InputError&) {
-            if (init_.step().empty()) {
+            chains_[number]->resume();
+        } catch (const Damaged&) {
+            remove(checkpoint_of(number, context));
+            make();
+            standing.was_damaged = true;
+        }
+        Chain& chain = chains_[number]->chain;
+        standing.resumed = chain.transitions();
+        if (!chain.started()) {
+            // A mode may lie on the edge of the support, where no chain can start.
+            chain.start(starts_[number], !init_.step().empty());
+        }
+        return standing;
+    }
+
+    void show_progress(std::size_t number, std::size_t transitions, Context& context) {
+        const std::size_t all = all_transitions_ += transitions - transitions_[number];
+        transitions_[number] = transitions;
+        context.progress(static_cast<double>(all) / static_cast<double>(transitions_for(length_) * count_));
+    }
+
+    [[nodiscard]] std::size_t transitions_for(std::size_t length) const {
+        return plan_.warmup + length * plan_.thin;
+    }
+
+    Standing extend(std::size_t number, Context& context) {
+        show_progress(number, transitions_[number], context);
+        Standing standing = chains_[number] ? Standing() : take_up(number, context);
+        KeptChain& kept = *chains_[number];
+        kept.extend(length_, [&](std::size_t transitions) {
+            show_progress(number, transitions, context);
+            if (failed_) {
+                throw Abandoned();
+            }
+        });
+        // A fit within a job is never lengthened.
+        if (!context.placement().nested) {
+            kept.save();
+        }
+        kept.file.flush();
+        if (!until_) {
+            kept.chain.rest();
+        }
+        standing.length = kept.file.length();
+        standing.transitions = kept.chain.transitions();
+        return standing;
+    }
+
+    void extend_all(Context& context) {
+        const auto here = [&](std::size_t number) {
+            try {
+                return extend(number, context).bytes();
+            } catch (const Abandoned&) {
+                return Standing().bytes();
+            } catch (...) {
+                failed_ = true;
                 throw;
             }
-            chain.start({});
-            ++unfit_starts_;
+        };
+        context.spread_parts(count_, length_, here, [&](std::size_t number, std::string answer) {
+            State(std::move(answer))(standings_[number]);
+            if (!standings_[number].chain.empty()) {
+                chains_[number].reset();
+                show_progress(number, transitions_for(length_), context);
+            }
+        });
+        layout_.length = length_;
+    }
+
+    [[nodiscard]] std::shared_ptr<const Draws> draws_so_far() const {
+        std::vector<std::size_t> stored;
+        for (const Standing& standing : standings_) {
+            stored.push_back(standing.length);
+        }
+        return first_draws(layout_, std::move(stored));
+    }
+
+    /// A chain's counts, and its sampler's report, are known only as they stand at its end.
+    void restart_longer(Context& context) {
+        std::size_t longer = 0;
+        for (std::size_t number = 0; number < count_; ++number) {
+            if (standings_[number].transitions > transitions_for(length_)) {
+                remove(checkpoint_of(number, context));
+                chains_[number].reset();
+                ++longer;
+            }
+        }
+        if (longer > 0) {
+            context.report().notes.push_back(fmt::format(
+                "{} of {} stored chains were longer than is asked for, so those ran again", longer, count_));
+            extend_all(context);
         }
     }
 
-    void extend(std::size_t number, DrawsWriter& writer, bool first) {
-        Chain& chain = chains_[number];
-        try {
-            if (first) {
-                start(chain, starts_[number]);
+    [[nodiscard]] std::unique_ptr<Chain> restored(std::size_t number) const {
+        auto chain = std::make_unique<Chain>(plan_, Random(0));
+        State(standings_[number].chain)(*chain);
+        chain->rest();
+        return chain;
+    }
+
+    void note_checkpoints(std::vector<std::string>& notes) const {
+        std::size_t resumed = 0;
+        std::size_t transitions = 0;
+        for (std::size_t number = 0; number < count_; ++number) {
+            resumed += standings_[number].resumed > 0 ? 1 : 0;
+            transitions += standings_[number].resumed;
+            if (standings_[number].was_damaged) {
+                notes.push_back(fmt::format(
+                    "the checkpoint or the draws of chain {} were damaged, so it started again", number + 1));
             }
-            chain.extend(length_, writer);
-            if (!until_) {
-                chain.rest();
-            }
-        } catch (const Abandoned&) {
-            // Another chain's error is the one to report.
-        } catch (...) {
-            failed_ = true;
-            throw;
+        }
+        if (resumed > 0) {
+            notes.push_back(fmt::format("resumed {} of {} chains from checkpoints, with {} transitions done",
+                                        resumed, count_, transitions));
         }
     }
 
-    void report(const Draws& draws, Results& results) const {
+    void report(const Draws& draws, StepReport& report) const {
+        std::vector<std::unique_ptr<Chain>> from_elsewhere;
+        std::vector<const Chain*> chains;
         std::size_t evaluations = 0;
+        std::size_t unfit_starts = 0;
         double acceptance = 0;
-        for (const Chain& chain : chains_) {
+        for (std::size_t number = 0; number < count_; ++number) {
+            const Chain& chain =
+                chains_[number] ? chains_[number]->chain : *from_elsewhere.emplace_back(restored(number));
+            chains.push_back(&chain);
             evaluations += chain.evaluations();
             acceptance += chain.acceptance();
+            unfit_starts += chain.start_was_unfit() ? 1 : 0;
+            report.work_seconds += chain.seconds;
         }
+        Results& results = report.results;
         results.set("evaluations", evaluations);
-        results.set("acceptance_rate", acceptance / static_cast<double>(chains_.size()));
-        if (unfit_starts_ > 0) {
+        results.set("acceptance_rate", acceptance / static_cast<double>(count_));
+        if (unfit_starts > 0) {
             results.warnings.push_back(
                 fmt::format("{} of {} chains started at random, as the density or its gradient is not finite "
                             "at the values of '{}', which may lie on a bound: leave out `init`, or name "
                             "another step",
-                            unfit_starts_.load(), chains_.size(), init_.step()));
+                            unfit_starts, count_, init_.step()));
         }
-        for (const Chain& chain : chains_) {
-            chain.report(results);
+        for (std::size_t number = 0; number < count_; ++number) {
+            chains[number]->report(number, results);
         }
         if (plan_.sampler.review) {
             plan_.sampler.review(draws, options_, results);
@@ -128,12 +272,16 @@ private:
     Chain::Plan plan_;
     Init init_;
     std::optional<Until> until_;
+    std::size_t count_;
     /// The draws per chain now aimed for.
     std::size_t length_;
+    DrawsLayout layout_;
     std::vector<std::vector<double>> starts_;
-    std::deque<Chain> chains_;
-    std::atomic<std::size_t> transitions_ = 0;
-    std::atomic<std::size_t> unfit_starts_ = 0;
+    /// Null for one that another process ran last.
+    std::vector<std::unique_ptr<KeptChain>> chains_;
+    std::vector<Standing> standings_;
+    std::vector<std::size_t> transitions_;
+    std::atomic<std::size_t> all_transitions_ = 0;
     std::atomic<bool> failed_ = false;
 };
 

@@ -48,7 +48,11 @@ DrawsLayout read_header(const std::filesystem::path& folder) {
         throw InputError(fmt::format("the draws in '{}' have format {}, and this Credence reads format {}",
                                      folder.string(), header.at("format").dump(), format_version));
     }
-    DrawsLayout layout{std::make_shared<const std::filesystem::path>(folder), {}, header.at("chains"), header.at("length"), header.at("block")};
+    DrawsLayout layout{std::make_shared<const std::filesystem::path>(folder),
+                       {},
+                       header.at("chains"),
+                       header.at("length"),
+                       header.at("block")};
     for (const auto& entry : header.at("quantities")) {
         const auto role =
             std::find(role_names.begin(), role_names.end(), entry.at("role").get<std::string>());
@@ -70,7 +74,8 @@ class StoredDraws : public Draws {
 public:
     StoredDraws(DrawsLayout layout, std::vector<std::size_t> stored)
         : layout_(std::move(layout)), stored_(std::move(stored)) {}
-    explicit StoredDraws(const DrawsLayout& layout) : StoredDraws(layout, std::vector(layout.chains, layout.length)) {}
+    explicit StoredDraws(const DrawsLayout& layout)
+        : StoredDraws(layout, std::vector(layout.chains, layout.length)) {}
 
     [[nodiscard]] const DrawsFolder& folder() const { return layout_.folder; }
 
@@ -141,7 +146,8 @@ DrawsLayout DrawsLayout::of(DrawsFolder folder, std::vector<Quantity> quantities
     DrawsLayout layout{std::move(folder), std::move(quantities), chains};
     // A block stays in the cache while it fills, unless that would leave too few draws to a read.
     constexpr std::size_t block_numbers = 1U << 14U;
-    layout.block = std::clamp<std::size_t>(block_numbers / std::max<std::size_t>(layout.columns(), 1), 16, 1024);
+    layout.block =
+        std::clamp<std::size_t>(block_numbers / std::max<std::size_t>(layout.columns(), 1), 16, 1024);
     return layout;
 }
 

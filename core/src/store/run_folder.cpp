@@ -67,8 +67,9 @@ std::optional<StepRecord> RunFolder::read_record(const fs::path& folder, const s
 
 std::unique_ptr<Lock> RunFolder::join(const fs::path& folder) {
     if (!exists(store_of(folder) / lock_name)) {
-        throw InputError(fmt::format("another process of this run can't see the folder '{}'", folder.string()),
-                         "put the run folder on a file system that all the machines share");
+        throw InputError(
+            fmt::format("another process of this run can't see the folder '{}'", folder.string()),
+            "put the run folder on a file system that all the machines share");
     }
     return std::make_unique<Lock>(store_of(folder) / workers_name, Lock::Kind::shared);
 }
@@ -237,8 +238,9 @@ void RunFolder::move_into_place(const StepRecord& record) {
             continue;
         }
         if (exists(symlink_status(path_ / file))) {
-            throw InputError(fmt::format("the folder '{}' already holds a '{}' that no step wrote", name_, file),
-                             "move it away and run again, or give the step another `id`");
+            throw InputError(
+                fmt::format("the folder '{}' already holds a '{}' that no step wrote", name_, file),
+                "move it away and run again, or give the step another `id`");
         }
         arriving.push_back(file);
     }

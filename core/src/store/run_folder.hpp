@@ -41,7 +41,9 @@ public:
     };
 
     /// Where all that is not a result is kept.
-    static std::filesystem::path store_of(const std::filesystem::path& folder) { return folder / ".credence"; }
+    static std::filesystem::path store_of(const std::filesystem::path& folder) {
+        return folder / ".credence";
+    }
     /// Ends in a digest of all that the work there depends on.
     static std::string work_name(const std::string& id, const std::string& key);
     /// Throws Damaged.

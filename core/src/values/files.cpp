@@ -50,8 +50,10 @@ std::string read_text(const std::filesystem::path& file, std::size_t most_bytes)
     return text;
 }
 
-void write_text(const std::filesystem::path& file, std::string_view text, const std::filesystem::path& aside) {
-    const std::filesystem::path partial = (aside.empty() ? file : aside / file.filename()).string() + ".partial";
+void write_text(const std::filesystem::path& file, std::string_view text,
+                const std::filesystem::path& aside) {
+    const std::filesystem::path partial =
+        (aside.empty() ? file : aside / file.filename()).string() + ".partial";
     std::ofstream out(partial, std::ios::binary);
     out << text;
     out.close();

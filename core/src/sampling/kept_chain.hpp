@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sampling/chain.hpp"
+
+namespace credence {
+
+/// A chain with its file of draws, and a checkpoint from which another process can go on bit for bit.
+class KeptChain : private Chain::Keeper {
+public:
+    /// Called every few milliseconds with the transitions made so far. If it throws, the chain saves itself
+    /// and ends with that exception.
+    using Progress = std::function<void(std::size_t)>;
+
+    /// With an empty `checkpoint` it saves nothing.
+    KeptChain(const Chain::Plan& plan, Random random, ChainFile file, std::filesystem::path checkpoint);
+
+    /// Takes up the checkpoint, if there is one. Throws Damaged, and is then of no use.
+    void resume();
+    /// Writes draws until the file has at least `length`.
+    void extend(std::size_t length, Progress progress);
+    /// Unless nothing has changed.
+    void save();
+
+    Chain chain;
+    ChainFile file;
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    bool look_up() override;
+    void pause() override;
+    void count_time();
+
+    std::filesystem::path checkpoint_;
+    std::size_t saved_transitions_ = 0;
+    Progress progress_;
+    Clock::time_point counted_;
+    Clock::time_point next_save_;
+    /// Why it must end, and by when.
+    std::exception_ptr ending_;
+    Clock::time_point deadline_;
+};
+
+} // namespace credence

@@ -1,0 +1,120 @@
+#include "sweep/grid.hpp"
+
+#include "config/yaml.hpp"
+#include "limits.hpp"
+#include "values/digest.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace credence {
+namespace {
+
+std::string text_of(const Config& value) {
+    return value.kind() == Config::Kind::scalar ? value.text() : flow_text(value);
+}
+
+Value cell_of(const Config& value) {
+    const std::string text = text_of(value);
+    std::int64_t whole = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), whole);
+    if (parsed.ptr == text.data() + text.size() && !text.empty()) {
+        // A seed past the range of whole numbers keeps its digits.
+        return parsed.ec == std::errc() ? Value(whole) : Value(text);
+    }
+    if (const auto number = parse_number(text)) {
+        return *number;
+    }
+    return text == "true" || text == "false" ? Value(text == "true") : Value(text);
+}
+
+} // namespace
+
+Grid::Grid(const Config& pipeline) {
+    if (const Config* sweep = pipeline.find("sweep")) {
+        sweep_ = *sweep;
+    }
+    if (sweep_.kind() == Config::Kind::scalar || sweep_.kind() == Config::Kind::list) {
+        throw InputError(sweep_.position(), "`sweep` must be a map from paths to lists of values",
+                         "as in `sweep: {seed: [1, 2, 3]}`");
+    }
+    for (const auto& [path, values] : sweep_.entries()) {
+        if (values.kind() == Config::Kind::map || values.items().empty()) {
+            throw InputError(path.position(),
+                             fmt::format("'{}' needs a list of values to sweep", path.text()),
+                             "write the whole path with dots, as in `steps.nuts.draws: [500, 1000]`");
+        }
+        if (path.text() == "sweep" || path.text().starts_with("sweep.")) {
+            throw InputError(path.position(), "a sweep can't change itself");
+        }
+        size_ *= values.items().size();
+        if (size_ > limit::sweep_runs) {
+            throw InputError(path.position(),
+                             fmt::format("the sweep has more than the limit of {} runs", limit::sweep_runs));
+        }
+    }
+}
+
+std::vector<std::string> Grid::paths() const {
+    std::vector<std::string> paths;
+    for (const Config::Entry& entry : sweep_.entries()) {
+        paths.push_back(entry.key.text());
+    }
+    return paths;
+}
+
+bool Grid::touches(const std::string& path) const {
+    return std::any_of(sweep_.entries().begin(), sweep_.entries().end(), [&](const Config::Entry& entry) {
+        return entry.key.text() == path || entry.key.text().starts_with(path + ".");
+    });
+}
+
+std::vector<Config::Entry> Grid::settings(std::size_t run) const {
+    std::vector<Config::Entry> settings;
+    std::size_t stride = size_;
+    for (const auto& [path, values] : sweep_.entries()) {
+        stride /= values.items().size();
+        settings.push_back({path, values.items()[run / stride % values.items().size()]});
+    }
+    return settings;
+}
+
+Config Grid::apply(const Config& pipeline, std::size_t run, const StepTest& is_step) const {
+    std::vector<Config::Entry> entries(pipeline.entries().begin(), pipeline.entries().end());
+    std::erase_if(entries, [](const Config::Entry& entry) { return entry.key.text() == "sweep"; });
+    Config config = Config::of_entries(std::move(entries), pipeline.position());
+    // A path goes before those that lead into it, or it would undo them.
+    std::vector<Config::Entry> ordered = settings(run);
+    std::stable_sort(ordered.begin(), ordered.end(), [](const auto& left, const auto& right) {
+        return std::ranges::count(left.key.text(), '.') < std::ranges::count(right.key.text(), '.');
+    });
+    for (const Config::Entry& setting : ordered) {
+        config = with_value(config, setting, is_step);
+    }
+    return config;
+}
+
+std::vector<Value> Grid::cells(std::size_t run) const {
+    std::vector<Value> cells{run + 1};
+    for (const Config::Entry& setting : settings(run)) {
+        cells.push_back(cell_of(setting.value));
+    }
+    return cells;
+}
+
+std::string Grid::identity(std::size_t run) const {
+    return Digest().add(Config::of_entries(settings(run))).text();
+}
+
+std::string Grid::describe(std::size_t run) const {
+    std::vector<std::string> parts;
+    for (const Config::Entry& setting : settings(run)) {
+        parts.push_back(setting.key.text() + " = " + text_of(setting.value));
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+} // namespace credence

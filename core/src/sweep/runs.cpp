@@ -1,0 +1,121 @@
+#include "sweep/runs.hpp"
+
+#include "config/maps.hpp"
+#include "values/digest.hpp"
+
+#include <fmt/format.h>
+
+namespace credence {
+namespace {
+
+StepTest step_test(const Registry& registry) {
+    return [&registry](const std::string& name) { return registry.has("step", name); };
+}
+
+ModelSource source_for(const Settings& settings, const std::filesystem::path& folder) {
+    const char* switched = std::getenv("CREDENCE_REWRITES");
+    return {.data = {source_in_memory(settings.data)},
+            .registry = std::make_shared<const Registry>(settings.plugin_folders, settings.plugins),
+            .folder = folder,
+            .rewrites = settings.rewrites && (switched == nullptr || std::string_view(switched) != "off")};
+}
+
+void require_sections(const Config& config) {
+    for (const std::string& section : model_sections()) {
+        if (const Config* misplaced = config.find(section)) {
+            throw InputError(misplaced->position(), fmt::format("'{}' is not a top-level key", section),
+                             "indent it under `model`");
+        }
+    }
+    const std::vector<std::string> keys{"title", "seed", "data", "model", "models", "steps", "sweep"};
+    require_known_keys(config, keys, "a top-level key");
+}
+
+Config with_settings(Config config, const Settings& settings, const Registry& registry) {
+    if (config.kind() == Config::Kind::nothing) {
+        throw InputError(config.position(), "the pipeline is empty",
+                         "it needs `steps`, and most often `data` and a `model`");
+    }
+    if (config.kind() != Config::Kind::map) {
+        throw InputError(config.position(), "this is not a pipeline",
+                         "a pipeline is a YAML map with `data`, `model` and `steps`");
+    }
+    for (const std::string& assignment : settings.overrides) {
+        const Config::Entry setting = read_override(assignment);
+        const std::string& path = setting.key.text();
+        if (const Config* sweep = config.find("sweep");
+            sweep != nullptr && sweep->kind() == Config::Kind::map && sweep->find(path) != nullptr) {
+            throw InputError(setting.key.position(), fmt::format("the sweep sets '{}' in every run", path),
+                             fmt::format("change its values with --set 'sweep.{}=[...]'", path));
+        }
+        config = with_value(config, setting, step_test(registry));
+    }
+    if (settings.seed) {
+        config = with_entry(config, Config::of_text("seed"), Config::of_text(std::to_string(*settings.seed)));
+    }
+    require_sections(config);
+    return config;
+}
+
+/// Puts the pipeline's data before that of the embedding program.
+void read_data(ModelSource& source, const Config& config) {
+    const Config* data = config.find("data");
+    const DataSources read =
+        read_sources(data != nullptr ? *data : Config(), source.folder, *source.registry, &config);
+    source.data.insert(source.data.begin(), read.begin(), read.end());
+}
+
+} // namespace
+
+Pipeline::Runs::Runs(Config written, const Settings& settings, const std::filesystem::path& folder)
+    : shared(source_for(settings, folder)),
+      config(with_settings(std::move(written), settings, *shared.registry)), grid(config) {
+    if (!grid.touches("data")) {
+        read_data(shared, config);
+    }
+    // The first runs, and then some from all over. If none of those can be planned, the fault is no one
+    // run's.
+    constexpr std::size_t tries = 100;
+    Random random(0);
+    std::exception_ptr fault;
+    for (std::size_t tried = 0; !first && tried < std::min(grid.size(), 2 * tries); ++tried) {
+        try {
+            first = plan(tried < tries || grid.size() <= 2 * tries ? tried : random() % grid.size());
+        } catch (const InputError&) {
+            fault = fault ? fault : std::current_exception();
+        }
+    }
+    if (!first) {
+        std::rethrow_exception(fault);
+    }
+}
+
+std::shared_ptr<const Plan> Pipeline::Runs::plan(std::size_t run) const {
+    const Config own = grid.apply(config, run, step_test(*shared.registry));
+    require_sections(own);
+    ModelSource source = shared;
+    if (grid.touches("data")) {
+        read_data(source, own);
+    }
+    return make_plan(own, source);
+}
+
+Config Pipeline::Runs::resolved() const {
+    // Defaults may differ between runs, so only each run's own file spells them out.
+    Config whole = config;
+    if (!grid.touches("data")) {
+        whole = with_entry(whole, Config::of_text("data"), *first->resolved.find("data"));
+    }
+    return whole;
+}
+
+std::string Pipeline::Runs::key() const {
+    Digest digest;
+    digest.add(config);
+    for (const PlannedStep& step : first->steps) {
+        digest.add(step.surveys_run() ? "" : step.key);
+    }
+    return digest.text();
+}
+
+} // namespace credence

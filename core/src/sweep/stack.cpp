@@ -1,0 +1,165 @@
+#include "sweep/stack.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace credence {
+namespace {
+
+using Status = StepReport::Status;
+
+constexpr std::size_t most_messages = 50;
+constexpr std::size_t most_stretches = 12;
+constexpr const char* values_name = "values";
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+Table table_of(std::vector<std::pair<std::string, Value>> values) {
+    Table table{values_name, {}, {{}}};
+    for (auto& value : values) {
+        table.columns.push_back(std::move(value.first));
+        table.rows[0].push_back(std::move(value.second));
+    }
+    return table;
+}
+
+} // namespace
+
+void Stack::Messages::add(std::size_t run, const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+        auto found = std::find_if(messages_.begin(), messages_.end(),
+                                  [&](const Message& message) { return message.text == text; });
+        if (found == messages_.end() && messages_.size() == most_messages) {
+            ++left_out_;
+            continue;
+        }
+        auto& runs = found != messages_.end() ? found->runs : messages_.emplace_back(Message{text}).runs;
+        if (!runs.empty() && runs.back().second >= run) {
+            runs.back().second = run + 1;
+        } else if (runs.size() <= most_stretches) {
+            runs.emplace_back(run + 1, run + 1);
+        }
+    }
+}
+
+std::vector<std::string> Stack::Messages::texts(std::size_t runs) const {
+    std::vector<std::string> texts;
+    for (const Message& message : messages_) {
+        std::vector<std::string> parts;
+        for (const auto& [first, last] : message.runs) {
+            parts.push_back(parts.size() == most_stretches ? "..."
+                            : first == last                ? std::to_string(first)
+                                                           : fmt::format("{}-{}", first, last));
+        }
+        const auto [first, last] = message.runs.front();
+        texts.push_back(last - first + 1 == runs && runs > 1
+                            ? "every run: " + message.text
+                            : fmt::format("run{} {}: {}", parts.size() > 1 || first < last ? "s" : "",
+                                          fmt::join(parts, ", "), message.text));
+    }
+    if (left_out_ > 0) {
+        texts.push_back(fmt::format("and {} more: see each run's results.json", left_out_));
+    }
+    return texts;
+}
+
+Stack::Stack(const Grid& grid) : grid_(grid) {
+    for (const std::string& path : grid.paths()) {
+        leading_.push_back(path);
+    }
+    runs_ = {"runs", leading_};
+    runs_.columns.emplace_back("error");
+}
+
+Stack::Stacked& Stack::find(const StepReport& step) {
+    for (Stacked& stacked : steps_) {
+        if (stacked.report.id == step.id) {
+            return stacked;
+        }
+    }
+    return steps_.emplace_back(Stacked{{.id = step.id,
+                                        .plugin = step.plugin,
+                                        .model = step.model,
+                                        .status = Status::skipped,
+                                        .error = "it finished in no run",
+                                        .reused = true,
+                                        .sources = step.sources}});
+}
+
+/// The columns are those of all the runs, and a run that lacks one has NaN there.
+void Stack::append(Results& results, const std::vector<Value>& cells, Table table) const {
+    const auto found = std::find_if(results.tables.begin(), results.tables.end(),
+                                    [&](const Table& other) { return other.name == table.name; });
+    Table& stacked = found != results.tables.end() ? *found : results.add_table(table.name, leading_);
+    std::vector<std::string> taken = leading_;
+    std::vector<std::size_t> places;
+    for (std::string name : table.columns) {
+        while (contains(taken, name)) {
+            name += '_';
+        }
+        taken.push_back(name);
+        places.push_back(std::find(stacked.columns.begin(), stacked.columns.end(), name) -
+                         stacked.columns.begin());
+        if (places.back() == stacked.columns.size()) {
+            stacked.columns.push_back(name);
+        }
+    }
+    for (std::vector<Value>& own : table.rows) {
+        std::vector<Value>& row = stacked.rows.emplace_back(stacked.columns.size(), not_a_number);
+        std::copy(cells.begin(), cells.end(), row.begin());
+        for (std::size_t column = 0; column < own.size(); ++column) {
+            row[places[column]] = std::move(own[column]);
+        }
+    }
+}
+
+void Stack::add(std::size_t run, std::vector<StepReport> steps, std::string error) {
+    const std::vector<Value> cells = grid_.cells(run);
+    for (StepReport& step : steps) {
+        Stacked& stacked = find(step);
+        StepReport& report = stacked.report;
+        stacked.warnings.add(run, step.results.warnings);
+        stacked.notes.add(run, step.notes);
+        report.reused = report.reused && step.reused;
+        if (step.status != Status::done) {
+            error = !error.empty() ? error
+                    : step.status == Status::failed
+                        ? fmt::format("the step '{}' failed: {}", step.id, step.error)
+                        : step.error;
+            continue;
+        }
+        report.status = Status::done;
+        report.error.clear();
+        report.seconds += step.seconds;
+        report.work_seconds += step.work_seconds;
+        if (!step.results.values.empty()) {
+            append(report.results, cells, table_of(std::move(step.results.values)));
+        }
+        for (Table& table : step.results.tables) {
+            table.name += table.name == values_name ? "_" : "";
+            append(report.results, cells, std::move(table));
+        }
+        report.plugin = report.plugin == step.plugin ? step.plugin : "several";
+    }
+    runs_.rows.emplace_back(cells).emplace_back(std::move(error));
+}
+
+RunReport Stack::finish() && {
+    RunReport report{{}, std::move(runs_)};
+    for (Stacked& stacked : steps_) {
+        for (Table& table : stacked.report.results.tables) {
+            for (std::vector<Value>& row : table.rows) {
+                row.resize(table.columns.size(), not_a_number);
+            }
+        }
+        stacked.report.results.warnings = stacked.warnings.texts(grid_.size());
+        stacked.report.notes = stacked.notes.texts(grid_.size());
+        report.steps.push_back(std::move(stacked.report));
+    }
+    return report;
+}
+
+} // namespace credence

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "sweep/grid.hpp"
+
+#include <credence/pipeline.hpp>
+
+namespace credence {
+
+/// Gathers the results of a sweep's runs into one report.
+class Stack {
+public:
+    explicit Stack(const Grid& grid);
+
+    /// Takes the runs in order. `error` says why the run as a whole failed, if it did.
+    void add(std::size_t run, std::vector<StepReport> steps, std::string error);
+    [[nodiscard]] RunReport finish() &&;
+
+private:
+    /// Warnings or notes, each with the runs that gave it. Only the first few are kept.
+    class Messages {
+    public:
+        void add(std::size_t run, const std::vector<std::string>& texts);
+        [[nodiscard]] std::vector<std::string> texts(std::size_t runs) const;
+
+    private:
+        struct Message {
+            std::string text;
+            /// The first and last of each stretch, from 1.
+            std::vector<std::pair<std::size_t, std::size_t>> runs{};
+        };
+        std::vector<Message> messages_;
+        std::size_t left_out_ = 0;
+    };
+
+    struct Stacked {
+        StepReport report;
+        Messages warnings{};
+        Messages notes{};
+    };
+
+    Stacked& find(const StepReport& step);
+    void append(Results& results, const std::vector<Value>& cells, Table table) const;
+
+    const Grid& grid_;
+    std::vector<std::string> leading_{"run"};
+    Table runs_;
+    std::deque<Stacked> steps_;
+};
+
+} // namespace credence

@@ -1,0 +1,205 @@
+#include "sweep/sweep.hpp"
+
+#include "config/yaml.hpp"
+#include "run/attempt.hpp"
+#include "run/failure.hpp"
+#include "run/run.hpp"
+#include "store/saved_report.hpp"
+#include "sweep/run_folders.hpp"
+#include "sweep/stack.hpp"
+
+#include <algorithm>
+
+namespace credence {
+namespace {
+
+struct RunOutcome {
+    /// Why it could not run at all.
+    std::string error{};
+    std::vector<StepReport> steps{};
+    Provenance provenance{};
+
+    void exchange(State& state) {
+        state(error);
+        steps.resize(state.length(steps.size()));
+        for (StepReport& step : steps) {
+            credence::exchange(state, step);
+        }
+        state(provenance);
+    }
+};
+
+/// Stacks the runs in order, as they end in any.
+class Collector {
+public:
+    Collector(const Grid& grid, Provenance& provenance, const RunSettings& settings)
+        : stack_(grid), count_(grid.size()), provenance_(provenance), settings_(settings) {}
+
+    void add(std::size_t run, std::string outcome) {
+        const std::lock_guard lock(mutex_);
+        waiting_[run] = std::move(outcome);
+        while (waiting_.contains(next_)) {
+            stack_next();
+        }
+        if (settings_.on_progress) {
+            settings_.on_progress("sweep",
+                                  static_cast<double>(next_ + waiting_.size()) / static_cast<double>(count_));
+        }
+    }
+
+    /// `error` is for the runs that gave nothing.
+    RunReport finish(const std::string& error) && {
+        while (next_ < count_) {
+            if (waiting_.contains(next_)) {
+                stack_next();
+            } else {
+                stack_.add(next_++, {}, error);
+            }
+        }
+        return std::move(stack_).finish();
+    }
+
+private:
+    void stack_next() {
+        RunOutcome outcome;
+        State(std::move(waiting_.extract(next_).mapped()))(outcome);
+        provenance_.files.merge(outcome.provenance.files);
+        provenance_.libraries.merge(outcome.provenance.libraries);
+        stack_.add(next_++, std::move(outcome.steps), std::move(outcome.error));
+    }
+
+    Stack stack_;
+    std::size_t count_;
+    Provenance& provenance_;
+    const RunSettings& settings_;
+    std::map<std::size_t, std::string> waiting_;
+    std::size_t next_ = 0;
+    std::mutex mutex_;
+};
+
+/// Runs a step that surveys a run once more, on the stacked results. It then stands for its runs.
+void survey(const Pipeline::Runs& runs, const PlannedStep& step, RunReport& report, RunFolder& folder,
+            const RunSettings& settings) {
+    const auto stacked = std::find_if(report.steps.begin(), report.steps.end(),
+                                      [&](const StepReport& other) { return other.id == step.id; });
+    if (stacked == report.steps.end() ||
+        std::any_of(step.inputs.begin(), step.inputs.end(),
+                    [](const auto& input) { return !input.second.empty(); })) {
+        return;
+    }
+    const Plan& plan = *runs.first;
+    RunRecord record{plan.title, plan.seed, CREDENCE_VERSION, yaml_text(runs.resolved()),
+                     {},         {},        &report.runs};
+    for (auto earlier = report.steps.begin(); earlier != report.steps.end(); ++earlier) {
+        if (earlier != stacked &&
+            (step.model == nullptr || earlier->model.empty() || earlier->model == step.model->name)) {
+            record.steps.push_back(&*earlier);
+        }
+    }
+    Ended ended{blank_report(step)};
+    attempt({.step = &step,
+             .data = &plan.data,
+             .seed = plan.seed,
+             .stream = step.id,
+             .home = folder.path(),
+             .work = RunFolder::store_of(folder.path()) / RunFolder::work_name(step.id, ""),
+             .progress = progress_of(step, settings),
+             .record = [&] { return record; }},
+            plan.provenance, folder, ended);
+    stacked->status = ended.report.status;
+    stacked->error = ended.report.error;
+    stacked->reused = false;
+    stacked->results.values = std::move(ended.report.results.values);
+    for (std::string& warning : ended.report.results.warnings) {
+        stacked->results.warnings.push_back(std::move(warning));
+    }
+}
+
+void begin(const Pipeline::Runs& runs, RunFolder& folder, bool fresh) {
+    const Plan& plan = *runs.first;
+    std::vector<RunFolder::Task> surveys;
+    for (std::size_t place = 0; place < plan.steps.size(); ++place) {
+        folder.results.set(place, blank_report(plan.steps[place]));
+        if (plan.steps[place].surveys_run()) {
+            surveys.push_back({plan.steps[place].id, {}, false, false});
+        }
+    }
+    folder.begin({}, surveys, plan.provenance, fresh);
+    folder.results.title = plan.title;
+    folder.results.seed = plan.seed;
+    folder.results.provenance = plan.provenance;
+    folder.describe(runs.resolved());
+}
+
+} // namespace
+
+std::string run_one(const Pipeline::Runs& runs, std::size_t run, const std::filesystem::path& top,
+                    const std::atomic<bool>* interrupt) {
+    RunOutcome outcome;
+    try {
+        RunFolder folder(prepare_run(top, runs.grid, run));
+        label_run(folder, runs.grid, run);
+        std::shared_ptr<const Plan> plan;
+        try {
+            plan = runs.plan(run);
+        } catch (...) {
+            empty_run(folder, {}, false);
+            throw;
+        }
+        outcome.steps = run_plan(*plan, folder, {.interrupt = interrupt}, nullptr, true);
+        outcome.provenance = plan->provenance;
+    } catch (...) {
+        outcome.error = failure_text("the run", {});
+    }
+    for (StepReport& step : outcome.steps) {
+        step.results.figures.clear();
+    }
+    State state;
+    state(outcome);
+    return state.saved();
+}
+
+RunReport run_sweep(const Pipeline::Runs& runs, RunFolder& folder, const RunSettings& settings,
+                    Cluster* cluster) {
+    begin(runs, folder, settings.fresh);
+    Collector collector(runs.grid, folder.results.provenance, settings);
+    const Order order{.folder = folder.path(), .key = runs.key()};
+    const auto one = [&](std::size_t run, const Cluster::Send& send) {
+        if (settings.interrupt != nullptr && *settings.interrupt) {
+            throw Interrupted();
+        }
+        Order own = order;
+        own.number = run;
+        collector.add(run, send ? send(own) : run_one(runs, run, folder.path(), settings.interrupt));
+    };
+    std::string error;
+    try {
+        if (cluster != nullptr) {
+            cluster->hold([&] { cluster->spread(runs.grid.size(), one); });
+        } else {
+            spread(nullptr, runs.grid.size(), one);
+        }
+    } catch (const Interrupted&) {
+        error = "interrupted";
+    } catch (const Failure& failure) {
+        error = failure.text;
+    }
+
+    RunReport report = std::move(collector).finish(error);
+    for (const PlannedStep& step : runs.first->steps) {
+        if (step.surveys_run()) {
+            survey(runs, step, report, folder, settings);
+        }
+    }
+    for (std::size_t place = 0; place < report.steps.size(); ++place) {
+        folder.results.set(place, report.steps[place]);
+        if (settings.on_step) {
+            settings.on_step(report.steps[place]);
+        }
+    }
+    folder.results.set_runs(report.runs);
+    folder.save();
+    return report;
+}
+
+} // namespace credence

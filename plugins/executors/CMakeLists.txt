@@ -1,0 +1,7 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  credence_add_plugin(mpi mpi.cpp post.cpp LIBRARIES MPI::MPI_CXX)
+else()
+  message(NOTICE "MPI was not found, so a run can't be spread with mpirun (on Debian: libopenmpi-dev)")
+endif()
