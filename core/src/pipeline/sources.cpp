@@ -130,7 +130,7 @@ bool yields(const PlannedStep& step, std::string_view product) {
 std::set<std::size_t> sources_of(const PlannedStep& step) {
     std::set<std::size_t> places;
     for (const auto& input : step.inputs) {
-        for (const Source& source : input.second) {
+        for (const PlannedStep::Source& source : input.second) {
             places.insert(source.step);
         }
     }

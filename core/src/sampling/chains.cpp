@@ -18,7 +18,8 @@ namespace {
 struct Standing {
     /// The draws in its file. An earlier run may have made more than are asked for.
     std::size_t length = 0;
-    /// The transitions that its checkpoint had.
+    /// The transitions that it has made, and those that its checkpoint had.
+    std::size_t transitions = 0;
     std::size_t resumed = 0;
     bool was_damaged = false;
     /// The chain, if it is in another process.
@@ -26,6 +27,7 @@ struct Standing {
 
     void exchange(State& state) {
         state(length);
+        state(transitions);
         state(resumed);
         state(was_damaged);
         state(chain);
