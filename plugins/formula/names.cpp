@@ -69,7 +69,9 @@ std::string Namer::fresh(const std::string& wish) {
             stem += next;
         }
     }
-    stem.resize(stem.size() - (stem.ends_with('_') ? 1 : 0));
+    if (stem.ends_with('_')) {
+        stem.pop_back();
+    }
     if (spelled(stem) != stem || stem.empty()) {
         stem.insert(0, "_v");
     }

@@ -141,7 +141,7 @@ public:
                 *replicates = {mean_of(*replicates)};
             }
         } else if (integration.variance > 4 * noise_share * variance_of(effects)) {
-            results.warnings.push_back(
+            results.warnings.emplace_back(
                 "the mediators' noise could not be averaged out, so `sd` and the interval are too wide by up "
                 "to `integration_sd`");
         }
