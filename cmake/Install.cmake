@@ -5,10 +5,13 @@ include(CMakePackageConfigHelpers)
 set(exported credence credence_conform credence_conformance credence_core credence_manifest credence_sdk)
 get_property(bundled GLOBAL PROPERTY CREDENCE_PLUGINS)
 set_target_properties(${exported} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+# CMake pads a build's own search path with empty entries, which would load libraries from the working directory.
+set_target_properties(${exported} ${bundled} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS ${exported} EXPORT Credence
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
 foreach(plugin IN LISTS bundled)
+  set_target_properties(${plugin} PROPERTIES INSTALL_RPATH "$ORIGIN/..")
   install(TARGETS ${plugin} LIBRARY DESTINATION lib/credence)
   install(FILES ${CREDENCE_PLUGIN_OUTPUT_DIRECTORY}/${plugin}.plugin.json DESTINATION lib/credence)
 endforeach()
