@@ -12,6 +12,11 @@ namespace credence::exchange {
 std::unique_lock<std::recursive_mutex> lock_netcdf() {
     static std::recursive_mutex mutex;
     std::unique_lock lock(mutex);
+    // HDF5's clean-up at exit crashes on a file that it could not close, as on a full disk.
+    [[maybe_unused]] static const bool cleans_up = [] {
+        const auto decline = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "H5dont_atexit"));
+        return decline == nullptr || decline() < 0;
+    }();
     // HDF5 prints the failures that netCDF expects, on every thread but the first that called it.
     using SetErrorHandler = int (*)(std::int64_t stack, void* handler, void* data);
     static const auto set_handler = reinterpret_cast<SetErrorHandler>(dlsym(RTLD_DEFAULT, "H5Eset_auto2"));

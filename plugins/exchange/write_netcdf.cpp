@@ -148,17 +148,9 @@ public:
 
     void run(StepContext& context) override {
         const std::filesystem::path path = context.folder() / "draws.nc";
-        const std::filesystem::path unfinished = context.folder() / "draws.nc.part";
-        try {
-            NetcdfFile file(unfinished, NetcdfFile::Mode::create);
-            write(file, context);
-            file.close();
-        } catch (...) {
-            std::error_code ignored;
-            remove(unfinished, ignored);
-            throw;
-        }
-        rename(unfinished, path);
+        NetcdfFile file(path, NetcdfFile::Mode::create);
+        write(file, context);
+        file.close();
         context.results().set("file", (path.parent_path().filename() / path.filename()).string());
         context.results().set("bytes", file_size(path));
     }

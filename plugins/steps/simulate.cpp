@@ -98,7 +98,7 @@ void write_outcomes(const Model& model, const Outcomes& outcomes, const std::fil
     }
     stream.close();
     if (!stream) {
-        throw std::runtime_error(fmt::format("can't write {}: is the disk full?", file.string()));
+        throw std::system_error(errno, std::generic_category(), "can't write '" + file.string() + "'");
     }
 }
 

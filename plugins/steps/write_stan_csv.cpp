@@ -134,7 +134,8 @@ public:
             write_chain(context, chain, header.columns, stream);
             stream.close();
             if (!stream) {
-                throw std::runtime_error(fmt::format("can't write {}: is the disk full?", file.string()));
+                throw std::system_error(errno, std::generic_category(),
+                                        "can't write '" + file.string() + "'");
             }
         });
         context.results().set("files", draws.chains());

@@ -73,6 +73,14 @@ void store(Context& context, RunFolder& folder, Ended& ended) {
     }
 }
 
+/// What a failed step wrote may have filled the disk, and only a sampler goes on from it.
+void discard_files(const Placement& at) {
+    std::error_code ignored;
+    if (!at.step->samples) {
+        remove_all(at.work / at.step->id, ignored);
+    }
+}
+
 } // namespace
 
 std::function<void(double)> progress_of(const PlannedStep& step, const RunSettings& settings) {
@@ -138,6 +146,7 @@ void attempt(const Placement& placement, const Provenance& provenance, RunFolder
         } catch (...) {
             report.status = Status::failed;
             report.error = failure_text(report.plugin, placement.step->position);
+            discard_files(placement);
         }
     } catch (const Interrupted&) {
         report.status = Status::interrupted;
