@@ -1,0 +1,11 @@
+credence_add_tests(experiments)
+add_dependencies(test_experiments product)
+
+set(scripts kills)
+if(TARGET mpi)
+  list(APPEND scripts cluster)
+endif()
+foreach(script IN LISTS scripts)
+  add_test(NAME ${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:credence>)
+endforeach()
+add_test(NAME machine COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/machine $<TARGET_FILE:credence> $<TARGET_FILE:metropolis>)

@@ -1,0 +1,124 @@
+#include "study.hpp"
+
+using namespace credence;
+using namespace credence::testing;
+
+namespace {
+
+const std::string priors_and_seeds = counts_model + R"(
+steps: [conjugate: {draws: 100}, summary]
+sweep:
+  model.priors.rate:
+    - gamma(2, 1)
+    - gamma(8, 5)
+  seed: [7, 8, 9]
+)";
+
+} // namespace
+
+TEST_CASE("a sweep stacks the tables and values of every combination") {
+    const Study study(priors_and_seeds);
+    const RunReport report = study.run();
+    REQUIRE(report.complete());
+    const Table& posterior = report.step("conjugate").results.table("posterior");
+    const Table& values = report.step("conjugate").results.table("values");
+    REQUIRE(posterior.rows.size() == 6);
+    REQUIRE(values.rows.size() == 6);
+    for (std::size_t run = 0; run < 6; ++run) {
+        CHECK(posterior.at(run, "run").number() == run + 1);
+        CHECK(posterior.at(run, "seed").number() == 7 + run % 3);
+        CHECK(posterior.at(run, "model.priors.rate").text() == (run < 3 ? "gamma(2, 1)" : "gamma(8, 5)"));
+        CHECK_THAT(posterior.at(run, "mean").number(), WithinRel(run < 3 ? 14.0 / 4 : 20.0 / 8, 1e-12));
+        CHECK(values.at(run, "log_evidence").number() < 0);
+    }
+    CHECK(findings(study.run({}, {.out = fresh_folder(), .threads = 1})) == findings(report));
+}
+
+TEST_CASE("each run is that of the pipeline with its values, and its resolved file repeats it") {
+    const Study study(priors_and_seeds);
+    const RunReport report = study.run();
+    const RunReport single = study.run_afresh({"sweep={}", "seed=8", "model.priors.rate=gamma(8, 5)"});
+    CHECK(report.step("summary").results.table("summary").at(4, "mean").number() ==
+          single.step("summary").results.table("summary").at(0, "mean").number());
+    CHECK(findings(Study(read_file(study.out / "runs/5/resolved.yaml")).run()) == findings(single));
+}
+
+TEST_CASE("a run that fails, or is at fault, is reported and stops no other") {
+    const Study study(counts_model + R"(
+steps: [nuts: {draws: 50}, summary]
+sweep:
+  steps.nuts.init: [{rate: -1}, {rat: 1}, {rate: 1}]
+)");
+    const RunReport report = study.run();
+    CHECK(!report.complete());
+    CHECK_THAT(report.runs.at(0, "error").text(), ContainsSubstring("starting point"));
+    CHECK_THAT(report.runs.at(1, "error").text(), ContainsSubstring("did you mean 'rate'"));
+    CHECK(report.runs.at(2, "error").text().empty());
+    const Table& summary = report.step("summary").results.table("summary");
+    REQUIRE(summary.rows.size() == 1);
+    CHECK(summary.at(0, "run").number() == 3);
+    CHECK_THROWS_WITH(Pipeline::from_text(study.text).describe(), ContainsSubstring("'rat'"));
+}
+
+TEST_CASE("a swept sampler takes the place and the id of the step") {
+    const Study study(counts_model + R"(
+steps: [nuts: {id: fit, draws: 50}, summary]
+sweep:
+  steps.fit: [nuts, slice, {metropolis: {draws: 70}}]
+)");
+    const RunReport report = study.run();
+    REQUIRE(report.complete());
+    const Table& values = report.step("fit").results.table("values");
+    CHECK(values.at(1, "steps.fit").text() == "slice");
+    CHECK(!std::isnan(values.at(0, "divergences").number()));
+    CHECK(std::isnan(values.at(1, "divergences").number()));
+    CHECK(open_draws(study.out / "runs/2/fit")->length() == 50);
+    CHECK(open_draws(study.out / "runs/3/fit")->length() == 70);
+}
+
+TEST_CASE("data can be swept, as files or as values") {
+    const Study study(
+        "data: few.csv\nmodel: {priors: {rate: 'gamma(2, 1)'}, likelihood: {y: poisson(rate)}}\n"
+        "steps: [conjugate]\nsweep: {data: [few.csv, more.csv, {y: [7]}]}");
+    write_file(study.folder / "few.csv", "y\n1\n");
+    write_file(study.folder / "more.csv", "y\n1\n2\n3\n");
+    const RunReport report = study.run();
+    const std::vector<double> means{3.0 / 2, 8.0 / 4, 9.0 / 2};
+    for (std::size_t run = 0; run < means.size(); ++run) {
+        CHECK_THAT(report.steps[0].results.table("posterior").at(run, "mean").number(),
+                   WithinRel(means[run], 1e-12));
+    }
+}
+
+TEST_CASE("a sweep that grows or shrinks reuses the runs that it had, under their new numbers") {
+    const Study study(priors_and_seeds);
+    REQUIRE(study.run().complete());
+    CHECK(redone(study.run()).empty());
+
+    const RunReport fewer = study.run({"sweep.seed=[9, 7]"});
+    CHECK(redone(fewer).empty());
+    CHECK(findings(fewer) == findings(study.run_afresh({"sweep.seed=[9, 7]"})));
+    CHECK(!exists(study.out / "runs/5"));
+
+    const RunReport more = study.run({"sweep.seed=[1, 7, 8, 9]"});
+    CHECK(findings(more) == findings(study.run_afresh({"sweep.seed=[1, 7, 8, 9]"})));
+    for (int run = 1; run <= 8; ++run) {
+        const std::string results = read_file(study.out / "runs" / std::to_string(run) / "results.json");
+        CHECK((results.find(R"("reused":[])") != std::string::npos) == (run % 4 == 1));
+    }
+}
+
+TEST_CASE("a sweep that can't be meant is refused with its place") {
+    const auto [sweep, cause] = GENERATE(table<std::string, std::string>({
+        {"[1, 2]", "must be a map"},
+        {"{seed: []}", "needs a list"},
+        {"{steps: {nuts: {draws: [1, 2]}}}", "whole path with dots"},
+        {"{steps.nut.draws: [1, 2]}", "did you mean 'nuts'"},
+        {"{steps.nuts.drawz: [1, 2]}", "did you mean 'draws'"},
+        {"{sede: [1, 2]}", "did you mean 'seed'"},
+        {"{sweep.seed: [1]}", "can't change itself"},
+        {"{a: &v [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *v, c: *v, d: *v, e: *v, f: *v}", "limit of 100000 runs"},
+    }));
+    CHECK_THAT(refusal(counts_model + "steps: [nuts]\nsweep: " + sweep),
+               ContainsSubstring(cause) && ContainsSubstring("pipeline:8:"));
+}
