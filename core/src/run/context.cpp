@@ -79,7 +79,7 @@ void Context::make_step() {
 void Context::perform() {
     progress(0);
     make_step();
-    if (at_.model && !at_.nested) {
+    if (at_.model) {
         results().warnings = at_.model->warnings();
     }
     step_->run(*this);
