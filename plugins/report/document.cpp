@@ -3,6 +3,7 @@
 #include "assets.hpp"
 #include "draws/figures.hpp"
 #include "embed.hpp"
+#include "sweep/figures.hpp"
 
 #include <fmt/core.h>
 
@@ -48,8 +49,9 @@ Table mixing_table(const Fit& fit) {
 
 class Writer {
 public:
-    Writer(const RunRecord& record, const std::deque<Fit>& fits, const Verdict& verdict, StepContext& context)
-        : record_(record), fits_(fits), verdict_(verdict), context_(context) {}
+    Writer(const RunRecord& record, const std::deque<Fit>& fits, const Verdict& verdict,
+           const std::string& name, StepContext& context)
+        : record_(record), fits_(fits), verdict_(verdict), name_(name), context_(context) {}
 
     std::string write() && {
         const std::string title = escaped(record_.title.empty() ? "Credence report" : record_.title);
@@ -59,9 +61,13 @@ public:
         html_ +=
             "<main><h1>" + title + "</h1>\n<noscript><p>Tables and figures need JavaScript.</p></noscript>\n";
         verdict();
-        models();
-        for (const StepReport* report : record_.steps) {
-            step(*report);
+        if (record_.runs != nullptr) {
+            sweep();
+        } else {
+            models();
+            for (const StepReport* report : record_.steps) {
+                step(*report);
+            }
         }
         provenance();
         html_ += fmt::format("</main>\n<script>{}</script>\n</body></html>\n", page_script);
@@ -71,6 +77,7 @@ public:
 private:
     void contents() {
         html_ += R"(<nav aria-label="Contents"><a href="#verdict">Verdict</a>)";
+        html_ += record_.runs == nullptr ? "" : R"(<a href="#runs">Runs</a>)";
         html_ += record_.models.empty() ? "" : R"(<a href="#model">Model</a>)";
         for (const StepReport* report : record_.steps) {
             html_ += link_to(report->id);
@@ -205,7 +212,7 @@ private:
         html_ += fit.markov && !listed ? table_html(table, fit.draws.chains()) : "";
     }
 
-    void step(const StepReport& report) {
+    void open_section(const StepReport& report) {
         std::string facts = report.id == report.plugin ? "" : escaped(report.plugin) + " · ";
         for (const std::string& source : report.sources) {
             facts += (&source == report.sources.data() ? "from " : "") + link_to(source) +
@@ -213,13 +220,36 @@ private:
         }
         html_ += fmt::format(R"(<section id="step-{0}"><header><h2>{0}</h2><p>{1}{2:.2f} s</p></header>)",
                              escaped(report.id), facts, report.seconds);
+    }
+
+    void warnings(const StepReport& report) {
+        for (const Warning& warning : verdict_.warnings) {
+            html_ += warning.step == &report ? "<p class=\"warning\">" + prose(warning.text) + "</p>" : "";
+        }
+    }
+
+    /// A step that failed in some runs still has the results of the others.
+    void sweep() {
+        html_ += R"(<section id="runs"><h2>Runs</h2>)" + runs_html(*record_.runs, name_) + "</section>\n";
+        const Runs runs(*record_.runs);
+        for (const StepReport* report : record_.steps) {
+            open_section(*report);
+            warnings(*report);
+            for (const Table& table : report->results.tables) {
+                add("", figures_across(runs, table));
+                html_ += table_html(table, 1, name_);
+            }
+            html_ += "</section>\n";
+        }
+    }
+
+    void step(const StepReport& report) {
+        open_section(report);
         if (report.status != StepReport::Status::done) {
             html_ += failure_html(report) + "</section>\n";
             return;
         }
-        for (const Warning& warning : verdict_.warnings) {
-            html_ += warning.step == &report ? "<p class=\"warning\">" + prose(warning.text) + "</p>" : "";
-        }
+        warnings(report);
         html_ += values_html(report.results);
         add("", report.results.figures);
         const auto source =
@@ -247,6 +277,7 @@ private:
     const RunRecord& record_;
     const std::deque<Fit>& fits_;
     const Verdict& verdict_;
+    const std::string& name_;
     StepContext& context_;
     std::string html_;
     std::size_t figures_ = 0;
@@ -255,8 +286,8 @@ private:
 } // namespace
 
 std::string document(const RunRecord& record, const std::deque<Fit>& fits, const Verdict& verdict,
-                     StepContext& context) {
-    return Writer(record, fits, verdict, context).write();
+                     const std::string& name, StepContext& context) {
+    return Writer(record, fits, verdict, name, context).write();
 }
 
 } // namespace credence::report

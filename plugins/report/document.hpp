@@ -4,8 +4,8 @@
 
 namespace credence::report {
 
-/// The whole page.
+/// The whole page. `name` is that of its file, which each run of a sweep has too.
 std::string document(const RunRecord& record, const std::deque<Fit>& fits, const Verdict& verdict,
-                     StepContext& context);
+                     const std::string& name, StepContext& context);
 
 } // namespace credence::report

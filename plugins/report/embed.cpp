@@ -30,21 +30,6 @@ std::string data_element(std::string_view json) {
     return html + "</script>";
 }
 
-/// "[[a, b], [0.5]]" for a list.
-std::string text_of(const Value& value) {
-    if (const auto* list = std::get_if<Value::List>(&value.content())) {
-        std::string items;
-        for (const Value& item : list->items) {
-            items += (&item == list->items.data() ? "" : ", ") + text_of(item);
-        }
-        return "[" + items + "]";
-    }
-    if (const auto* truth = std::get_if<bool>(&value.content())) {
-        return *truth ? "true" : "false";
-    }
-    return std::holds_alternative<std::string>(value.content()) ? value.text() : number_text(value.number());
-}
-
 /// The cells row by row. One that is text, or a number that JSON lacks, is a list of its place in `words`.
 std::string table_json(const Table& table, std::span<const std::size_t> rows) {
     std::map<std::string, std::size_t> places{{"nan", 0}, {"inf", 1}, {"-inf", 2}};
@@ -119,6 +104,20 @@ std::string family_of(const Given& call) {
 
 } // namespace
 
+std::string text_of(const Value& value) {
+    if (const auto* list = std::get_if<Value::List>(&value.content())) {
+        std::string items;
+        for (const Value& item : list->items) {
+            items += (&item == list->items.data() ? "" : ", ") + text_of(item);
+        }
+        return "[" + items + "]";
+    }
+    if (const auto* truth = std::get_if<bool>(&value.content())) {
+        return *truth ? "true" : "false";
+    }
+    return std::holds_alternative<std::string>(value.content()) ? value.text() : number_text(value.number());
+}
+
 std::string escaped(std::string_view text) {
     std::string html;
     for (const char character : text) {
@@ -145,7 +144,7 @@ bool has_column(const Table& table, std::string_view name) {
     return std::find(table.columns.begin(), table.columns.end(), name) != table.columns.end();
 }
 
-std::string table_html(const Table& table, std::size_t chains) {
+std::string table_html(const Table& table, std::size_t chains, std::string_view run_page) {
     std::vector<std::size_t> rows = all_rows(table);
     const bool ranked = has_column(table, "rhat");
     const std::size_t most =
@@ -161,11 +160,13 @@ std::string table_html(const Table& table, std::size_t chains) {
                          [&](std::size_t left, std::size_t right) { return scores[left] > scores[right]; });
     }
     rows.resize(std::min(rows.size(), most));
-    return fmt::format("<div class=\"table\">{}</div>\n",
-                       data_element(fmt::format(
-                           R"({{"name":{},"total":{},"highestRhat":{},"leastEss":{},"table":{}}})",
-                           json_text(table.name), table.rows.size(), highest_rhat,
-                           least_ess_per_chain * static_cast<double>(chains), table_json(table, rows))));
+    return fmt::format(
+        "<div class=\"table\">{}</div>\n",
+        data_element(
+            fmt::format(R"({{"name":{},"total":{},"highestRhat":{},"leastEss":{},"runPage":{},"table":{}}})",
+                        json_text(table.name), table.rows.size(), highest_rhat,
+                        least_ess_per_chain * static_cast<double>(chains), json_text(run_page),
+                        table_json(table, rows))));
 }
 
 std::string values_html(const Results& results) {

@@ -1,4 +1,5 @@
 #include "document.hpp"
+#include "sweep/runs.hpp"
 
 #include <credence/plugin.hpp>
 
@@ -11,7 +12,8 @@ class Report final : public Step {
 public:
     explicit Report(const Options& options)
         : settings_{options.has("variables") ? options.config("variables") : Config(), options.number("prob"),
-                    options.count("panels")} {}
+                    options.count("panels")},
+          name_((options.has("id") ? options.text("id") : "report") + ".html") {}
 
     [[nodiscard]] std::vector<Need> needs() const override {
         return {{.product = Draws::prior, .optional = true}};
@@ -35,8 +37,8 @@ public:
                               settings_, context);
         }
         warn_of_unknown_variables(fits, context.results());
-        const Verdict verdict = judge(record, fits);
-        const auto file = context.write_file(".html", document(record, fits, verdict, context));
+        const Verdict verdict = record.runs != nullptr ? judge_sweep(record) : judge(record, fits);
+        const auto file = context.write_file(".html", document(record, fits, verdict, name_, context));
         context.results().set("verdict", verdict.headline);
         context.results().set("file", file.filename().string());
     }
@@ -60,6 +62,7 @@ private:
     }
 
     FitSettings settings_;
+    std::string name_;
 };
 
 } // namespace

@@ -118,6 +118,12 @@ Judgement judge_chains(const Fit& fit) {
 
 } // namespace
 
+std::string warnings_clause(std::size_t count) {
+    return count == 0   ? ", with no warnings"
+           : count == 1 ? ", but there is a warning"
+                        : fmt::format(", but there are {} warnings", count);
+}
+
 Verdict judge(const RunRecord& record, const std::deque<Fit>& fits) {
     Verdict verdict;
     std::string unjudged;
@@ -158,9 +164,7 @@ Verdict judge(const RunRecord& record, const std::deque<Fit>& fits) {
     } else {
         verdict.level = level_of(warnings > 0, false);
         verdict.headline = (verdict.judgements.empty() ? "Every step finished" : "The chains converged") +
-                           (warnings == 0   ? std::string(", with no warnings")
-                            : warnings == 1 ? ", but there is a warning"
-                                            : fmt::format(", but there are {} warnings", warnings));
+                           warnings_clause(warnings);
     }
     return verdict;
 }

@@ -41,6 +41,9 @@ struct Verdict {
     std::string remark{};
 };
 
+/// ", with no warnings", ", but there are 2 warnings".
+std::string warnings_clause(std::size_t count);
+
 Verdict judge(const RunRecord& record, const std::deque<Fit>& fits);
 
 } // namespace credence::report

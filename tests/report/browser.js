@@ -27,8 +27,7 @@ export function run(pipeline, status = 0) {
   const out = mkdtempSync(join(work, "run-"));
   const result = spawnSync(process.env.CREDENCE ?? "credence", ["run", pipeline, "--quiet", "--out", out]);
   assert.equal(result.status, status, String(result.stderr));
-  const firstOfSweep = join(out, "runs", "1");
-  return join(existsSync(firstOfSweep) ? firstOfSweep : out, "report.html");
+  return join(out, "report.html");
 }
 
 /**

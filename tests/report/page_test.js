@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { checkFigures, figuresOf, launch, open, run, source, work } from "./browser.js";
 
@@ -31,6 +31,22 @@ await test("a good fit has every kind of figure, drawn only when near the screen
     assert.match(titles, new RegExp(kind));
   }
   assert.equal(await page.locator("[data-role=observed]").count(), 1);
+  await page.close();
+});
+
+await test("a sweep's page shows its failures, draws across its runs and links to each", async () => {
+  const folder = dirname(run(join(source, "tests/report/pipelines/sweep.yaml"), 1));
+  const opened = await open(browser, join(folder, "page.html"));
+  const { page } = opened;
+  assert.match(await page.locator(".banner.bad h2").innerText(), /2 of 6 runs failed/);
+  assert.match(await page.locator("#runs .failure").first().innerText(), /one draw is too few/);
+  assert.deepEqual(await checkFigures(opened), [
+    "Values by steps.nuts.draws",
+    "Estimates in summary by steps.nuts.draws",
+    "Values by steps.nuts.draws",
+  ]);
+  await page.locator("#runs").getByRole("link", { name: "6" }).click();
+  assert.match(await page.locator("#model").innerText(), /normal\(0, 10\)/);
   await page.close();
 });
 

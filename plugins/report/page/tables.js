@@ -4,7 +4,9 @@ import { element, embedded, rowsOf } from "./data.js";
 import { cellText, formatter } from "./numbers.js";
 
 /** @import {Cell, PackedTable} from "./data.js" */
-/** @typedef {{name: string, total: number, highestRhat: number, leastEss: number, table: PackedTable}} Embedded */
+/**
+ * @typedef {{name: string, total: number, highestRhat: number, leastEss: number, runPage: string, table: PackedTable}} Embedded
+ */
 
 const longestWhole = 25;
 const firstPage = 12;
@@ -69,7 +71,9 @@ export function showTable(holder) {
   function line(row) {
     const cells = row.map((cell, column) => {
       const className = kinds[column] + (pastLimit(columns[column], cell, source) ? " fault" : "");
-      return element("td", { className, title: String(cell) }, text(row, column));
+      const href = `runs/${Number(cell)}/${encodeURIComponent(source.runPage)}`;
+      const content = column === 0 && source.runPage ? element("a", { href }, text(row, column)) : text(row, column);
+      return element("td", { className, title: String(cell) }, content);
     });
     return element("tr", {}, ...cells);
   }
