@@ -27,4 +27,6 @@ steps:
   - summary
   - loo
   - compare
+  - kfold
+  - compare: {id: compare_folds, by: kfold}
   - report

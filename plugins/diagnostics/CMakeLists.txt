@@ -5,6 +5,7 @@ target_compile_options(chain_statistics PRIVATE -fopenmp-simd)
 
 credence_add_plugin(summary summary.cpp LIBRARIES chain_statistics fmt::fmt)
 
+add_subdirectory(calibration)
 add_subdirectory(comparison)
 add_subdirectory(decisions)
 add_subdirectory(mixing)

@@ -64,6 +64,11 @@ std::string expression_name(const std::string& text, const Shape& shape, std::si
     return shape.element_name(plain ? text : "(" + text + ")", element);
 }
 
+bool draws_are_foreign(const StepSetup& setup) {
+    // Only then is an expression's shape unknown.
+    return !setup.expression(Config::of_text("0"))->shape();
+}
+
 Option variables_option() {
     return {.name = "variables",
             .type = Option::Type::texts,
@@ -73,8 +78,7 @@ Option variables_option() {
 
 Config chosen_variables(const StepSetup& setup) {
     Config variables = setup.options().has("variables") ? setup.options().config("variables") : Config();
-    // An expression's shape is unknown if the draws come from elsewhere.
-    if (!variables.items().empty() && setup.expression(Config::of_text("0"))->shape()) {
+    if (!variables.items().empty() && !draws_are_foreign(setup)) {
         for (const Config& variable : variables.items()) {
             // Only the draws tell which statistics a sampler has.
             if (!variable.text().ends_with("__")) {

@@ -17,6 +17,9 @@ struct Column {
 /// "b[2]", "(a - b)[2]", or the text alone if it gives a number.
 std::string expression_name(const std::string& text, const Shape& shape, std::size_t element);
 
+/// Whether the step may read draws that were made elsewhere than from the model.
+bool draws_are_foreign(const StepSetup& setup);
+
 Option variables_option();
 /// That option, checked if the draws will be the model's. Throws InputError.
 Config chosen_variables(const StepSetup& setup);

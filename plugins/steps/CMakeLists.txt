@@ -3,6 +3,7 @@ credence_add_plugin(write_stan_csv write_stan_csv.cpp LIBRARIES fmt::fmt)
 credence_add_plugin(distribution distribution.cpp)
 
 add_library(forward_parts STATIC forward.cpp)
-target_link_libraries(forward_parts PUBLIC Credence::sdk)
+target_include_directories(forward_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(forward_parts PUBLIC Credence::sdk PRIVATE fmt::fmt)
 credence_add_plugin(prior prior.cpp LIBRARIES forward_parts)
 credence_add_plugin(simulate simulate.cpp LIBRARIES forward_parts fmt::fmt)

@@ -1,11 +1,40 @@
 #include "forward.hpp"
 
 #include <credence/abilities.hpp>
+#include <credence/sdk/conditional.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
 namespace credence::steps {
+namespace {
+
+bool is_censored(const Given& call) {
+    return call.callee == "censored" || std::any_of(call.inner.begin(), call.inner.end(), is_censored);
+}
+
+std::vector<double> draw_outcome(const Term& term, const Distribution& distribution, Operands operands,
+                                 Random& random, Scratch& scratch) {
+    std::vector<double> drawn(term.outcome.begin(), term.outcome.end());
+    if (const Draw* draw = distribution.as<Draw>()) {
+        draw->draw(operands, random, drawn, scratch);
+    } else {
+        distribution.as<Conditional>()->draw_given(operands, random, drawn, scratch);
+    }
+    std::vector<double> observed = drawn;
+    for (std::size_t element = 0; element < drawn.size(); ++element) {
+        if (std::isnan(term.outcome[element])) {
+            drawn[element] = not_a_number;
+            observed[element] = 0;
+        }
+    }
+    require_valid_draw(term, observed);
+    return drawn;
+}
+
+} // namespace
 
 void require_drawable(const Term& term, const std::string& remedy) {
     const std::string name = "'" + term.name + "'";
@@ -20,6 +49,24 @@ void require_drawable(const Term& term, const std::string& remedy) {
     if (term.call.distribution->as<Draw>() == nullptr) {
         throw InputError(term.position, "the prior of " + name + ", " + term.call.callee + ", can't draw",
                          "give it another prior, or " + remedy);
+    }
+}
+
+void require_simulable(const Term& term) {
+    const Distribution* distribution = term.call.distribution.get();
+    if (distribution == nullptr ||
+        (distribution->as<Draw>() == nullptr && distribution->as<Conditional>() == nullptr)) {
+        throw InputError(term.position,
+                         fmt::format("'{}' can't be simulated: its likelihood can't draw", term.name),
+                         "give it a distribution that can, such as normal");
+    }
+    // Its draws are uncensored, and would be fitted with the flags of the old outcomes.
+    if (is_censored(term.call)) {
+        throw InputError(
+            term.position,
+            fmt::format("'{}' can't be simulated: the model doesn't say which new rows would be censored",
+                        term.name),
+            "simulate from the distribution without `censored`");
     }
 }
 
@@ -62,6 +109,42 @@ void require_valid_draw(const Term& term, std::span<const double> drawn) {
                              "' can't be drawn: an argument of " + term.call.callee + " is outside its range",
                          "choose priors and values that keep it valid, such as half_normal for a scale");
     }
+}
+
+void draw_parameters(const Model& model, std::span<const std::size_t> priors, std::span<double> values,
+                     Random& random) {
+    const auto evaluator = model.evaluator();
+    Scratch scratch;
+    for (const std::size_t index : priors) {
+        // The priors are in the order of the parameters.
+        const Quantity& parameter = model.quantities()[index];
+        std::vector<double> drawn(parameter.shape.size());
+        evaluator->distribution(index)->as<Draw>()->draw(evaluator->operands(index, values), random, drawn,
+                                                         scratch);
+        require_valid_draw(model.terms()[index], drawn);
+        std::copy(drawn.begin(), drawn.end(), values.subspan(parameter.first_column).begin());
+    }
+}
+
+Outcomes draw_outcomes(const Model& model, std::span<const std::size_t> likelihoods,
+                       std::span<const double> values, Random& random) {
+    Outcomes outcomes;
+    Scratch scratch;
+    std::shared_ptr<const Model> rebound;
+    std::unique_ptr<Evaluator> evaluator = model.evaluator();
+    for (const std::size_t index : likelihoods) {
+        const std::vector<std::string>& parents = model.terms()[index].parents;
+        if (std::any_of(parents.begin(), parents.end(),
+                        [&](const auto& name) { return outcomes.values.contains(name); })) {
+            evaluator.reset();
+            rebound = model.with_outcomes(outcomes);
+            evaluator = rebound->evaluator();
+        }
+        const Term& term = (rebound ? *rebound : model).terms()[index];
+        outcomes.values[term.name] = draw_outcome(term, *evaluator->distribution(index),
+                                                  evaluator->operands(index, values), random, scratch);
+    }
+    return outcomes;
 }
 
 } // namespace credence::steps

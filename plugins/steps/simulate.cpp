@@ -1,9 +1,7 @@
 #include "forward.hpp"
 #include "parameter_table.hpp"
 
-#include <credence/abilities.hpp>
 #include <credence/plugin.hpp>
-#include <credence/sdk/conditional.hpp>
 #include <credence/step.hpp>
 
 #include <fmt/core.h>
@@ -13,47 +11,6 @@
 
 namespace credence::steps {
 namespace {
-
-bool is_censored(const Given& call) {
-    return call.callee == "censored" || std::any_of(call.inner.begin(), call.inner.end(), is_censored);
-}
-
-void require_simulable(const Term& term) {
-    const Distribution* distribution = term.call.distribution.get();
-    if (distribution == nullptr ||
-        (distribution->as<Draw>() == nullptr && distribution->as<Conditional>() == nullptr)) {
-        throw InputError(term.position,
-                         fmt::format("'{}' can't be simulated: its likelihood can't draw", term.name),
-                         "give it a distribution that can, such as normal");
-    }
-    // Its draws are uncensored, and would be fitted with the flags of the old outcomes.
-    if (is_censored(term.call)) {
-        throw InputError(
-            term.position,
-            fmt::format("'{}' can't be simulated: the model doesn't say which new rows would be censored",
-                        term.name),
-            "simulate from the distribution without `censored`");
-    }
-}
-
-std::vector<double> draw_outcome(const Term& term, const Distribution& distribution, Operands operands,
-                                 Random& random, Scratch& scratch) {
-    std::vector<double> drawn(term.outcome.begin(), term.outcome.end());
-    if (const Draw* draw = distribution.as<Draw>()) {
-        draw->draw(operands, random, drawn, scratch);
-    } else {
-        distribution.as<Conditional>()->draw_given(operands, random, drawn, scratch);
-    }
-    std::vector<double> observed = drawn;
-    for (std::size_t element = 0; element < drawn.size(); ++element) {
-        if (std::isnan(term.outcome[element])) {
-            drawn[element] = not_a_number;
-            observed[element] = 0;
-        }
-    }
-    require_valid_draw(term, observed);
-    return drawn;
-}
 
 /// Quoted, and kept from being read as a formula by a spreadsheet.
 std::string header_cell(std::string_view name) {
@@ -131,37 +88,14 @@ public:
 
     void run(StepContext& context) override {
         Random random = context.random(0);
-        Scratch scratch;
-        std::shared_ptr<const Model> refitted;
-        std::unique_ptr<Evaluator> evaluator = model_.evaluator();
-        for (const std::size_t index : priors_) {
-            const Term& term = model_.terms()[index];
-            std::vector<double> drawn(values_of(index).size());
-            evaluator->distribution(index)->as<Draw>()->draw(evaluator->operands(index, values_), random,
-                                                             drawn, scratch);
-            require_valid_draw(term, drawn);
-            std::copy(drawn.begin(), drawn.end(), values_of(index).begin());
-        }
-
-        if (evaluator->evaluate_values(values_, {}).prior == -infinity) {
+        draw_parameters(model_, priors_, values_, random);
+        if (model_.evaluator()->evaluate_values(values_, {}).prior == -infinity) {
             context.results().warnings.emplace_back("the priors rule out these values, so no fit can recover "
                                                     "them: change `at`, or widen the priors");
         }
 
-        const auto outcomes = std::make_shared<Outcomes>();
-        for (const std::size_t index : likelihoods_) {
-            const std::vector<std::string>& parents = model_.terms()[index].parents;
-            if (std::any_of(parents.begin(), parents.end(),
-                            [&](const auto& name) { return outcomes->values.contains(name); })) {
-                evaluator.reset();
-                refitted = model_.with_outcomes(*outcomes);
-                evaluator = refitted->evaluator();
-            }
-            const Term& term = (refitted ? *refitted : model_).terms()[index];
-            outcomes->values[term.name] = draw_outcome(term, *evaluator->distribution(index),
-                                                       evaluator->operands(index, values_), random, scratch);
-        }
-
+        const auto outcomes =
+            std::make_shared<Outcomes>(draw_outcomes(model_, likelihoods_, values_, random));
         write_outcomes(model_, *outcomes, context.folder() / "outcomes.csv");
         add_parameter_table(model_, values_, "parameters", context.results());
         context.yield(Outcomes::product, outcomes);

@@ -21,6 +21,7 @@ struct Judged {
     /// Each is empty if it is not known.
     std::vector<std::size_t> rows;
     std::vector<double> values;
+    std::vector<std::size_t> folds{};
 };
 
 std::vector<double> without_missing(std::vector<double> values) {
@@ -34,6 +35,7 @@ std::vector<Judged> judged_by(const Score& score) {
         Judged& judged = all.emplace_back(Judged{outcome.name, {}, without_missing(outcome.observed)});
         for (const Score::Row& row : outcome.rows) {
             judged.rows.push_back(row.number);
+            judged.folds.push_back(row.fold);
         }
     }
     return all;
@@ -86,6 +88,10 @@ void require_same_data(const std::string& first, std::span<const Judged> left, c
         if (known && one.values != other.values) {
             throw refusal(fmt::format("the values of their outcome '{}' differ", one.outcome),
                           "fit both to the same data, on the same scale");
+        }
+        if (one.folds != other.folds) {
+            throw refusal(fmt::format("the rows of '{}' were held out in different folds", one.outcome),
+                          "give both `kfold` steps the same `folds`, `by`, `split` and `of`");
         }
     }
 }
@@ -195,8 +201,9 @@ private:
                                   total_of(scores[model]->column(&Score::Row::p_eff)).sum});
             if (const std::size_t count = scores[model]->unreliable_rows(); count > 0) {
                 results.warnings.push_back(fmt::format("{} is unreliable for {} of the rows of '{}', which "
-                                                       "may flatter that model; see that step's warning",
-                                                       by_, count, names_[model]));
+                                                       "may {} that model; see that step's warning",
+                                                       by_, count, names_[model],
+                                                       by_ == "kfold" ? "wrong" : "flatter"));
             }
         }
         if (results.wants_figures) {

@@ -57,7 +57,7 @@ public:
                 worst <= 0.7 || count < 100
                     ? "ask for more draws"
                     : "each sways the fit too much: check them for errors, try a likelihood with heavier "
-                      "tails, or integrate out parameters that only one row informs"));
+                      "tails, integrate out parameters that only one row informs, or use `kfold`"));
         }
         if (results.wants_figures) {
             results.figures.push_back(pareto_figure(*score, threshold));

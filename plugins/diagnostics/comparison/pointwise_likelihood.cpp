@@ -103,7 +103,7 @@ void fill(RowDensities& densities, Run kept, const ValueDraws& draws, Run wanted
 
 /// Each thread takes its own rows through all draws.
 void by_rows(const Response& outcome, const ValueDraws& draws, const PointwiseVisit& visit,
-             const std::function<void(double)>& progress) {
+             const std::function<void(double)>& progress, std::span<const std::size_t> wanted) {
     // Every block copies every parameter of every draw, so a wide model wants tall blocks.
     std::size_t width = 0;
     draws.for_each(0, 1,
@@ -116,6 +116,10 @@ void by_rows(const Response& outcome, const ValueDraws& draws, const PointwiseVi
     parallel_for((rows + height - 1) / height, [&](std::size_t number) {
         const std::size_t first = number * height;
         const std::size_t count = std::min(height, rows - first);
+        const auto next = std::lower_bound(wanted.begin(), wanted.end(), first);
+        if (!wanted.empty() && (next == wanted.end() || *next >= first + count)) {
+            return;
+        }
         const auto report = [&] { progress(static_cast<double>(done) / static_cast<double>(rows)); };
         RowDensities densities(outcome, first, count);
         const auto block = std::make_unique_for_overwrite<double[]>(count * draws.size());
@@ -189,11 +193,16 @@ bool is_observed(const Response& outcome, std::size_t row) {
 }
 
 void for_each_pointwise_block(const Response& outcome, const ValueDraws& draws, const PointwiseVisit& visit,
-                              const std::function<void(double)>& progress) {
+                              const std::function<void(double)>& progress,
+                              std::span<const std::size_t> wanted) {
     if (const std::optional<InputError> obstacle = pointwise_obstacle(outcome)) {
         throw InputError(*obstacle);
     }
-    (outcome.divisible ? by_rows : by_draws)(outcome, draws, visit, progress);
+    if (outcome.divisible) {
+        by_rows(outcome, draws, visit, progress, wanted);
+    } else {
+        by_draws(outcome, draws, visit, progress);
+    }
 }
 
 } // namespace credence::diagnostics

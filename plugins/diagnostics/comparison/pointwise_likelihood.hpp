@@ -30,7 +30,9 @@ bool is_observed(const Response& outcome, std::size_t row);
 
 /// Calls `visit` for blocks that cover the outcome's rows, in any order and from several threads at once.
 /// Where rows are dependent, each is given the others. `progress` receives the fraction done.
+/// If some rows are `wanted`, in ascending order, blocks that hold none of them may be left out.
 void for_each_pointwise_block(const Response& outcome, const ValueDraws& draws, const PointwiseVisit& visit,
-                              const std::function<void(double)>& progress);
+                              const std::function<void(double)>& progress,
+                              std::span<const std::size_t> wanted = {});
 
 } // namespace credence::diagnostics

@@ -17,6 +17,8 @@ struct CREDENCE_API Score : Product {
         double p_eff = 0;
         double pareto_k = not_a_number;
         bool reliable = true;
+        /// With which rows it was held out, from 1; or 0 if it stood alone.
+        std::size_t fold = 0;
 
         void exchange(State& state) {
             state(number);
@@ -24,6 +26,7 @@ struct CREDENCE_API Score : Product {
             state(p_eff);
             state(pareto_k);
             state(reliable);
+            state(fold);
         }
     };
     struct Outcome {

@@ -61,6 +61,12 @@ private:
 
 using Progress = std::function<void(double)>;
 
+Progress progress_of(std::size_t part, std::size_t parts, StepContext& context) {
+    return [part, parts, &context](double fraction) {
+        context.progress((static_cast<double>(part) + fraction) / static_cast<double>(parts));
+    };
+}
+
 /// write_netcdf leaves out missing rows, and labels the others with their numbers.
 std::size_t row_number(const Quantity& stored, std::size_t row) {
     const Levels* levels = stored.shape.rank() == 1 ? stored.shape.axes[0].levels.get() : nullptr;
@@ -139,6 +145,8 @@ Scorer::Scorer(const StepSetup& setup)
     if (outcomes_.empty()) {
         throw InputError("the model has no observed outcome to score", "give it one under `likelihood`");
     }
+    std::sort(outcomes_.begin(), outcomes_.end(),
+              [](const auto& left, const auto& right) { return left->term.name < right->term.name; });
 }
 
 std::vector<const Quantity*> Scorer::stored_in(const Draws& draws) const {
@@ -180,20 +188,14 @@ std::shared_ptr<const Score> Scorer::score(const Draws& draws, const Rule& rule,
     if (draws.chains() * draws.length() < 2) {
         throw InputError("one draw is too few to score a fit", "ask for more draws");
     }
-    auto score = std::make_shared<Score>();
     const std::vector<const Quantity*> stored = stored_in(draws);
-    const Progress progress = [&](double fraction) {
-        context.progress((static_cast<double>(score->outcomes.size()) + fraction) /
-                         static_cast<double>(stored.empty() ? outcomes_.size() : stored.size()));
-    };
-    for (const Quantity* quantity : stored) {
-        score->outcomes.push_back(score_stored(*quantity, draws, rule, progress));
-    }
     if (stored.empty()) {
-        const ValueDraws values(*model_, &draws);
-        for (const auto& outcome : outcomes_) {
-            score->outcomes.push_back(score_computed(*outcome, values, rule, progress));
-        }
+        return std::make_shared<Score>(score(ValueDraws(*model_, &draws), rule, context));
+    }
+    auto score = std::make_shared<Score>();
+    for (const Quantity* quantity : stored) {
+        score->outcomes.push_back(score_stored(*quantity, draws, rule,
+                                               progress_of(score->outcomes.size(), stored.size(), context)));
     }
     std::erase_if(score->outcomes, [](const Score::Outcome& outcome) { return outcome.rows.empty(); });
     if (score->outcomes.empty()) {
@@ -201,6 +203,15 @@ std::shared_ptr<const Score> Scorer::score(const Draws& draws, const Rule& rule,
     }
     std::sort(score->outcomes.begin(), score->outcomes.end(),
               [](const auto& left, const auto& right) { return left.name < right.name; });
+    return score;
+}
+
+Score Scorer::score(const ValueDraws& draws, const Rule& rule, StepContext& context) const {
+    Score score;
+    for (const auto& outcome : outcomes_) {
+        score.outcomes.push_back(score_computed(
+            *outcome, draws, rule, progress_of(score.outcomes.size(), outcomes_.size(), context)));
+    }
     return score;
 }
 

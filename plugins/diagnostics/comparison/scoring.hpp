@@ -3,6 +3,7 @@
 // What the steps that score a fit row by row have in common.
 
 #include "score.hpp"
+#include "value_draws.hpp"
 
 #include <credence/response.hpp>
 #include <credence/step.hpp>
@@ -21,6 +22,10 @@ public:
 
     [[nodiscard]] std::shared_ptr<const Score> score(const Draws& draws, const Rule& rule,
                                                      StepContext& context) const;
+    /// From the model alone.
+    [[nodiscard]] Score score(const ValueDraws& draws, const Rule& rule, StepContext& context) const;
+    /// Those of the model that it scores, sorted by name.
+    [[nodiscard]] std::span<const std::shared_ptr<const Response>> outcomes() const { return outcomes_; }
 
 private:
     [[nodiscard]] std::vector<const Quantity*> stored_in(const Draws& draws) const;

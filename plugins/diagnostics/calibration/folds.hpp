@@ -1,0 +1,23 @@
+#pragma once
+
+#include <credence/response.hpp>
+#include <credence/step.hpp>
+
+namespace credence::diagnostics {
+
+/// The observed rows of some outcomes, dealt at random into folds of as equal a number of rows, or of
+/// groups, as can be. Rows of one number or group share a fold, in all outcomes.
+struct Folds {
+    static std::vector<Option> options();
+    /// Throws InputError.
+    Folds(const StepSetup& setup, std::span<const std::shared_ptr<const Response>> outcomes);
+
+    /// Those of one outcome in one fold, all counted from 0.
+    [[nodiscard]] std::vector<std::size_t> rows(std::size_t outcome, std::size_t fold) const;
+
+    std::size_t count = 0;
+    /// As [outcome][row]. A missing row has `count`.
+    std::vector<std::vector<std::size_t>> of_row;
+};
+
+} // namespace credence::diagnostics

@@ -1,0 +1,230 @@
+#include "columns.hpp"
+#include "folds.hpp"
+#include "health.hpp"
+#include "held_out.hpp"
+#include "refits.hpp"
+#include "scoring.hpp"
+
+#include <credence/plugin.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace credence::diagnostics {
+namespace {
+
+/// A mean of fewer likelihoods has a relative error above a third, and its log is biased low.
+constexpr double fewest_effective_draws = 10;
+
+/// What the fit without one fold found.
+struct Trial {
+    FitNotes notes{};
+    /// As [outcome][held row].
+    std::vector<std::vector<Prediction>> predictions{};
+
+    void exchange(State& state) {
+        state(notes);
+        state(predictions);
+    }
+};
+
+FitNotes notes_on(const StepReport& fit, const Model& model) {
+    FitNotes notes = FitNotes::of(fit);
+    const Draws& draws = *fit.draws;
+    std::vector<Column> columns(notes.markov ? model.value_count() : 0);
+    for (std::size_t place = 0; place < columns.size(); ++place) {
+        columns[place].index = place;
+    }
+    const NormalScores scores(draws.chains(), draws.length());
+    std::vector<Mixing> mixing(columns.size());
+    for_each_column(draws, columns, [&](std::size_t place, const Chains& chains) {
+        mixing[place] = all_finite(chains.values) ? RankedDraws(chains).mixing(scores) : Mixing();
+    });
+    for (const Mixing& own : mixing) {
+        notes.note(own);
+    }
+    return notes;
+}
+
+/// A job for each fold, and a last one that scores the fit to all rows, for p_eff.
+class Kfold final : public Step {
+public:
+    explicit Kfold(const StepSetup& setup)
+        : model_(*setup.model()), scorer_(setup), folds_(setup, scorer_.outcomes()) {
+        if (setup.options().has("sampler")) {
+            sampler_ = setup.options().config("sampler");
+            setup.check_fit(*sampler_);
+        } else if (has_parameters() && draws_are_foreign(setup)) {
+            throw InputError("kfold fits the model again, and can't do so by reading draws",
+                             "say how to fit it, as in `kfold: {sampler: nuts}`");
+        }
+    }
+
+    [[nodiscard]] std::vector<Need> needs() const override {
+        return {{.product = Draws::posterior,
+                 .optional = sampler_ || !has_parameters(),
+                 .remedy = "put a sampler such as `nuts` before it, or give it the option `sampler`"}};
+    }
+
+    void job(std::size_t number, StepContext& context, State& answer) const override {
+        if (number == folds_.count) {
+            score_all_rows(context, answer);
+            return;
+        }
+        const auto outcomes = scorer_.outcomes();
+        std::map<std::string, std::vector<std::size_t>> held;
+        for (std::size_t outcome = 0; outcome < outcomes.size(); ++outcome) {
+            held[outcomes[outcome]->term.name] = folds_.rows(outcome, number);
+        }
+        Trial trial;
+        StepReport fit;
+        if (has_parameters()) {
+            fit = fit_without(held, fmt::format("fold {}", number + 1), context);
+            trial.notes = notes_on(fit, model_);
+        }
+        const ValueDraws draws(model_, fit.draws.get(), 1);
+        for (const auto& outcome : outcomes) {
+            trial.predictions.push_back(predict_held_out(*outcome, held[outcome->term.name], draws,
+                                                         [&](double /*fraction*/) { context.progress(1); }));
+        }
+        answer(trial);
+    }
+
+    void run(StepContext& context) override {
+        std::vector<State> answers = context.run_jobs(folds_.count + 1);
+        std::vector<Trial> trials(folds_.count);
+        std::vector<FitNotes> notes;
+        for (std::size_t fold = 0; fold < folds_.count; ++fold) {
+            answers[fold](trials[fold]);
+            notes.push_back(trials[fold].notes);
+        }
+        const auto score = std::make_shared<Score>();
+        std::vector<std::string> warnings;
+        answers.back()(*score);
+        answers.back()(warnings);
+
+        Results& results = context.results();
+        summarise_fits(notes, "fold", results);
+        for (const std::string& warning : warnings) {
+            if (std::find(results.warnings.begin(), results.warnings.end(), warning) ==
+                results.warnings.end()) {
+                results.warnings.push_back("the fit to all rows, which gives p_eff, warned: " + warning);
+            }
+        }
+        enter(trials, *score, results);
+        report_score(*score, false, results);
+        results.set("folds", folds_.count);
+        tabulate(trials, *score, results);
+        context.yield("kfold", score);
+    }
+
+private:
+    [[nodiscard]] bool has_parameters() const { return model_.value_count() > 0; }
+
+    StepReport fit_without(const std::map<std::string, std::vector<std::size_t>>& held,
+                           const std::string& name, StepContext& context) const {
+        try {
+            return context.fit(sampler_ ? *sampler_ : context.inputs(Draws::posterior).front().report->entry,
+                               model_.without_rows(held));
+        } catch (const InputError& error) {
+            throw InputError(error.position(), fmt::format("in {}: {}", name, error.what()), error.hint());
+        }
+    }
+
+    void score_all_rows(StepContext& context, State& answer) const {
+        const bool fitted = !context.inputs(Draws::posterior).empty();
+        StepReport fit =
+            fitted || !has_parameters() ? StepReport() : fit_without({}, "the fit to all rows", context);
+        Score score = scorer_.score(
+            ValueDraws(model_, fitted ? &context.draws() : fit.draws.get(), 1),
+            [](auto log_likelihoods) { return Score::Row{.elpd = log_mean_likelihood(log_likelihoods)}; },
+            context);
+        answer(score);
+        answer(fit.results.warnings);
+    }
+
+    /// Turns the score of the fit to all rows into that of the trials.
+    void enter(std::span<const Trial> trials, Score& score, Results& results) const {
+        Offenders unsteady;
+        for (std::size_t outcome = 0; outcome < score.outcomes.size(); ++outcome) {
+            const std::string& name = score.outcomes[outcome].name;
+            auto row = score.outcomes[outcome].rows.begin();
+            std::vector<std::size_t> taken(folds_.count);
+            for (const std::size_t fold : folds_.of_row[outcome]) {
+                if (fold == folds_.count) {
+                    continue;
+                }
+                const auto [elpd, effective_draws] = trials[fold].predictions[outcome][taken[fold]++];
+                if (!std::isfinite(elpd)) {
+                    throw InputError(
+                        fmt::format("fitted without fold {}, the model rules out row {} of '{}' at "
+                                    "every draw, so its elpd is not finite",
+                                    fold + 1, row->number, name),
+                        "ask for more draws, or give it a likelihood that allows such a value");
+                }
+                *row = {.number = row->number,
+                        .elpd = elpd,
+                        .p_eff = row->elpd - elpd,
+                        .reliable = !has_parameters() || effective_draws >= fewest_effective_draws,
+                        .fold = fold + 1};
+                if (!row->reliable) {
+                    unsteady.add(fmt::format("{} row {}", name, row->number), -effective_draws);
+                }
+                ++row;
+            }
+        }
+        unsteady.warn(
+            fmt::format("fewer than {} draws carry the prediction of", fewest_effective_draws),
+            ", so that elpd is imprecise and likely too low: ask for more draws, and check those rows "
+            "for errors",
+            results);
+    }
+
+    static void tabulate(std::span<const Trial> trials, const Score& score, Results& results) {
+        Table& pointwise = results.tables.back();
+        pointwise.columns.emplace_back("fold");
+        auto line = pointwise.rows.begin();
+        std::vector<std::size_t> sizes(trials.size());
+        std::vector<double> totals(trials.size());
+        for (const Score::Outcome& outcome : score.outcomes) {
+            for (const Score::Row& row : outcome.rows) {
+                (line++)->emplace_back(row.fold);
+                ++sizes[row.fold - 1];
+                totals[row.fold - 1] += row.elpd;
+            }
+        }
+        Table& table = results.add_table("folds", {"fold", "rows", "elpd", "highest_rhat", "lowest_ess"});
+        for (std::size_t fold = 0; fold < trials.size(); ++fold) {
+            table.rows.push_back(
+                {fold + 1, sizes[fold], totals[fold], trials[fold].notes.rhat, trials[fold].notes.ess});
+        }
+    }
+
+    const Model& model_;
+    Scorer scorer_;
+    Folds folds_;
+    std::optional<Config> sampler_;
+};
+
+} // namespace
+} // namespace credence::diagnostics
+
+CREDENCE_PLUGIN(plugin) {
+    using namespace credence;
+    std::vector<Option> options = diagnostics::Folds::options();
+    options.push_back({.name = "sampler",
+                       .type = Option::Type::any,
+                       .help = "The step that fits each fold, such as `nuts` or `{nuts: {draws: 500}}`. By "
+                               "default, the one whose draws it reads, with the same options."});
+    options.push_back(diagnostics::Scorer::option());
+    plugin.add(StepDeclaration{
+        .name = "kfold",
+        .help =
+            "How well each row is predicted (elpd) by a fit that has not seen its fold. Slower than `loo`, "
+            "but it holds where Pareto k is high, and can hold out whole groups.",
+        .options = std::move(options),
+        .needs_model = true,
+        .yields = {Yield::saved<diagnostics::Score>("kfold")},
+        .make = [](const StepSetup& setup) { return std::make_unique<diagnostics::Kfold>(setup); }});
+}
