@@ -3,19 +3,25 @@
 #include <credence/sampler.hpp>
 
 #include <algorithm>
-#include <cstring>
 
 namespace credence::samplers {
 
-/// Eight numbers that arithmetic treats at once, on whatever registers the machine has.
+// A pack is one register. GCC would take a wider one through memory at each operation.
+#if defined(__AVX512F__)
 using Pack = double __attribute__((vector_size(64)));
+#elif defined(__AVX__)
+using Pack = double __attribute__((vector_size(32)));
+#else
+using Pack = double __attribute__((vector_size(16)));
+#endif
 
 inline double sum(const Pack& pack) {
-    using Half = double __attribute__((vector_size(32)));
-    std::array<Half, 2> halves;
-    std::memcpy(halves.data(), &pack, sizeof pack);
-    const Half folded = halves[0] + halves[1];
-    return (folded[0] + folded[2]) + (folded[1] + folded[3]);
+    using Pair = double __attribute__((vector_size(16)));
+    Pair total{pack[0], pack[1]};
+    for (std::size_t lane = 2; lane < sizeof(Pack) / sizeof(double); lane += 2) {
+        total += Pair{pack[lane], pack[lane + 1]};
+    }
+    return total[0] + total[1];
 }
 
 /// Numbers padded with zeros to whole packs. Loops over packs have no remainder, and add in an order that
