@@ -10,6 +10,43 @@
 #include <sstream>
 
 namespace credence {
+namespace {
+
+struct Contents {
+    std::vector<Manifest> manifests;
+    std::vector<std::string> faults;
+};
+
+Contents contents_of(const std::filesystem::path& folder) {
+    std::set<std::string> files;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+        files.insert(entry.path().string());
+    }
+    Contents contents;
+    for (const std::string& file : files) {
+        if (file.ends_with(manifest_suffix)) {
+            try {
+                contents.manifests.push_back(read_manifest(file));
+            } catch (const InputError& error) {
+                contents.faults.emplace_back(error.what());
+            }
+        } else if (file.ends_with(".so") &&
+                   !files.contains(file.substr(0, file.size() - 3).append(manifest_suffix))) {
+            contents.faults.push_back(fmt::format("'{}' has no manifest beside it", file));
+        }
+    }
+    return contents;
+}
+
+/// The bundled plugins are many, and belong to the code that is running, so a process lists them once.
+Contents known_contents_of(const std::filesystem::path& folder) {
+    static const std::filesystem::path bundled = weakly_canonical(bundled_plugin_folder());
+    static const Contents of_bundled = contents_of(bundled);
+    return folder == bundled ? of_bundled : contents_of(folder);
+}
+
+} // namespace
 
 Registry::Registry(std::vector<std::filesystem::path> folders, const std::function<void(Plugin&)>& local) {
     for (const auto& folder : folders) {
@@ -41,28 +78,15 @@ Registry::Registry(std::vector<std::filesystem::path> folders, const std::functi
 }
 
 void Registry::scan(const std::filesystem::path& folder) {
-    std::set<std::string> files;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-        files.insert(entry.path().string());
+    Contents contents = known_contents_of(folder);
+    for (Manifest& manifest : contents.manifests) {
+        libraries_.push_back({std::move(manifest.library),
+                              manifest.abi_version,
+                              std::move(manifest.listings),
+                              {},
+                              std::move(manifest.version)});
     }
-    for (const std::string& file : files) {
-        if (file.ends_with(manifest_suffix)) {
-            try {
-                Manifest manifest = read_manifest(file);
-                libraries_.push_back({manifest.library,
-                                      manifest.abi_version,
-                                      std::move(manifest.listings),
-                                      {},
-                                      manifest.version});
-            } catch (const InputError& error) {
-                faults_.emplace_back(error.what());
-            }
-        } else if (file.ends_with(".so") &&
-                   !files.contains(file.substr(0, file.size() - 3).append(manifest_suffix))) {
-            faults_.push_back(fmt::format("'{}' has no manifest beside it", file));
-        }
-    }
+    faults_.insert(faults_.end(), contents.faults.begin(), contents.faults.end());
 }
 
 std::vector<const Registry::Library*> Registry::owners(std::string_view scope, std::string_view name) const {
