@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
 
 namespace credence::formula {
 namespace {
@@ -69,10 +68,11 @@ Design::Design(const Formula& formula, const FrontEndSetup& setup, Namer& namer)
                                one.position);
     };
     // A predictor that was added and then removed is not used.
-    std::set<std::size_t> used;
     const auto use = [&](const std::vector<Term>& terms) {
         for (const Term& term : terms) {
-            used.insert(term.begin(), term.end());
+            for (const std::size_t predictor : term) {
+                ++uses_left_[predictor];
+            }
         }
     };
     use(formula.fixed.terms);
@@ -84,7 +84,7 @@ Design::Design(const Formula& formula, const FrontEndSetup& setup, Namer& namer)
     if (formula.trials) {
         inputs.push_back(*formula.trials);
     }
-    for (const std::size_t predictor : used) {
+    for (const auto& [predictor, uses] : uses_left_) {
         if (const Predictor& one = formula.predictors[predictor];
             one.expression == formula.outcome.expression) {
             throw InputError(one.position,
@@ -122,7 +122,7 @@ Design::Design(const Formula& formula, const FrontEndSetup& setup, Namer& namer)
     }
     trials = formula.trials ? observed(*next++, *formula.trials) : std::vector(outcome.size(), 1.0);
     values_.resize(formula.predictors.size());
-    for (const std::size_t predictor : used) {
+    for (const auto& [predictor, uses] : uses_left_) {
         values_[predictor] = std::move(*next++);
     }
 }
@@ -139,6 +139,14 @@ std::vector<double> Design::observed(const Values& values, const Predictor& pred
     std::transform(observed_rows_.begin(), observed_rows_.end(), picked.begin(),
                    [&](std::size_t row) { return values.numbers[row * stride + column]; });
     return picked;
+}
+
+void Design::release(const Term& term) {
+    for (const std::size_t predictor : term) {
+        if (--uses_left_.at(predictor) == 0) {
+            values_[predictor].numbers = std::vector<double>();
+        }
+    }
 }
 
 bool Design::is_factor(std::size_t predictor) const {
@@ -242,6 +250,7 @@ std::vector<Regressor> Design::regressors(const Sum& sum) {
             }
             std::move(products.begin(), products.end(), std::back_inserter(all));
         }
+        release(term);
     }
     return all;
 }

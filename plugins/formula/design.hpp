@@ -3,6 +3,8 @@
 #include "names.hpp"
 #include "parser.hpp"
 
+#include <map>
+
 namespace credence::formula {
 
 /// One column of a design matrix.
@@ -23,7 +25,7 @@ public:
     /// Throws InputError. The formula outlives this.
     Design(const Formula& formula, const FrontEndSetup& setup, Namer& namer);
 
-    /// The intercept comes first. Throws InputError.
+    /// Once for each sum of the formula. The intercept comes first. Throws InputError.
     [[nodiscard]] std::vector<Regressor> regressors(const Sum& sum);
 
     struct Grouping {
@@ -49,6 +51,8 @@ private:
 
     [[nodiscard]] std::vector<double> observed(const Values& values, const Predictor& predictor,
                                                std::size_t column = 0) const;
+    /// Frees the numbers that no later term needs.
+    void release(const Term& term);
     [[nodiscard]] bool is_factor(std::size_t predictor) const;
     [[nodiscard]] std::vector<Regressor> columns_of(std::size_t predictor, bool every_level);
     std::string let(const std::string& wish, const std::string& expression);
@@ -57,6 +61,7 @@ private:
     Namer& namer_;
     /// Of each predictor.
     std::vector<Values> values_;
+    std::map<std::size_t, std::size_t> uses_left_;
     std::size_t row_count_ = 0;
     std::vector<std::size_t> observed_rows_;
 };

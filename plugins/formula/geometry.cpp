@@ -27,14 +27,14 @@ void subtract(Vector& whole, double amount, const Vector& part) {
 
 /// Modified Gram-Schmidt, X = QR, keeps the regressors' order, so the later of two is the redundant one.
 /// The squared rows of R's inverse sum to the diagonal of the inverse of X'X, which is 1 / (n spread^2).
-std::vector<Geometry> measure(const std::vector<Regressor>& regressors) {
+std::vector<Geometry> measure(std::vector<Regressor>& regressors) {
     std::vector<Geometry> all(regressors.size());
     std::vector<Vector> basis;
     // Each vector of the basis as a combination of the regressors.
     std::vector<Vector> recipes;
     Vector lengths;
     for (std::size_t column = 0; column < all.size(); ++column) {
-        Vector rest = regressors[column].values;
+        Vector rest = std::move(regressors[column].values);
         Vector recipe(column + 1);
         recipe[column] = 1;
         const double whole = lengths.emplace_back(norm(rest));

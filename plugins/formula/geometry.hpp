@@ -14,6 +14,7 @@ struct Geometry {
     std::vector<std::size_t> partners{};
 };
 
-std::vector<Geometry> measure(const std::vector<Regressor>& regressors);
+/// Uses up the regressors' values.
+std::vector<Geometry> measure(std::vector<Regressor>& regressors);
 
 } // namespace credence::formula

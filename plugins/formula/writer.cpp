@@ -148,7 +148,7 @@ private:
     }
 
     void add_fixed_effects() {
-        const std::vector<Regressor> regressors = design_.regressors(formula_.fixed);
+        std::vector<Regressor> regressors = design_.regressors(formula_.fixed);
         const std::vector<Geometry> geometry = measure(regressors);
         const bool has_intercept = formula_.fixed.intercept;
         // A prior on the intercept is on the predictors' own scale, so they then stay as they are.
@@ -183,7 +183,7 @@ private:
 
     void add_group_effects(const Grouped& grouped) {
         const Design::Grouping group = design_.grouping(grouped);
-        const std::vector<Regressor> regressors = design_.regressors(grouped.effects);
+        std::vector<Regressor> regressors = design_.regressors(grouped.effects);
         if (regressors.empty()) {
             throw InputError(grouped.position, fmt::format("this term lets nothing vary by '{}'", group.name),
                              fmt::format("write (1 | {0}) or (0 + x | {0})", group.name));
