@@ -160,3 +160,24 @@ model:
     CHECK_FALSE(model->affine(2, 1));
     CHECK(model->terms()[2].parents == std::vector<std::string>{"s", "a"});
 }
+
+TEST_CASE("powers have their slopes at zero, below it, and where the result is too small to hold") {
+    const auto model = compile(R"(
+data: {power: [3, 1, 0, 3, -1, 2.5, 0.5, 4, 1.5]}
+model:
+  priors:
+    base[9]: flat()
+  likelihood:
+    power: custom(base^power)
+)");
+    const auto evaluator = model->evaluator();
+    const auto expect = [&](const std::vector<double>& bases, double sum, const std::vector<double>& slopes) {
+        std::vector<double> gradient(9);
+        CHECK_THAT(evaluator->evaluate(bases, gradient).total(), WithinRel(sum, 1e-14));
+        for (std::size_t index = 0; index < slopes.size(); ++index) {
+            CHECK_THAT(gradient[index], WithinRel(slopes[index], 1e-14));
+        }
+    };
+    expect({2, -3, 7, -2, -4, 4, 16, -1, 9}, 61.75, {12, 1, 0, 12, -1.0 / 16, 20, 0.125, -4, 4.5});
+    expect({0, 0, 0, 1e-120, -4, 0, 16, -1, 9}, 32.75, {0, 1, 0, 3e-240, -1.0 / 16, 0, 0.125, -4, 4.5});
+}

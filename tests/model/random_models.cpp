@@ -11,26 +11,10 @@ namespace {
 class ModelWriter {
 public:
     explicit ModelWriter(int seed) : random_(seed, "models"), rows_(std::array{5, 13, 70, 200}[below(4)]) {}
+    ModelWriter(int seed, int rows) : random_(seed, "models"), rows_(rows) {}
 
     std::string pipeline() {
-        // Few distinct values, so that rows and cells repeat.
-        std::string text = "data:\n";
-        text += column("x", {"-1", "0", "0.5"});
-        text += column("z", {"1", "2"});
-        text += column("g", {"a", "b", "c"});
-        text += column("real", {"-0.7", "0.2", "1.5", "NA"});
-        text += column("count", {"0", "1", "4", "NA"});
-        text += column("hit", {"0", "1"});
-        text += column("X", {"[1, 0.5]", "[-1, 2]"});
-        text += "  w: [";
-        std::string sorted = "  block: [";
-        std::string cycling = "  turn: [";
-        for (int row = 0; row < rows_; ++row) {
-            text += std::to_string(random_.normal()) + ",";
-            sorted += std::to_string(row / 25) + ",";
-            cycling += std::to_string(row % 20) + ",";
-        }
-        text += "]\n" + sorted + "]\n" + cycling + R"(]
+        std::string text = "data: " + write_file(fresh_folder() / "rows.json", data()).string() + R"(
 model:
   priors:
     s: normal(0, 1)
@@ -55,17 +39,38 @@ private:
     std::size_t below(std::size_t count) { return random_() % count; }
     std::string one_of(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
 
-    std::string column(const std::string& name, const std::vector<std::string>& values) {
-        std::string text = "  " + name + ": [" + values[0];
-        for (int row = 1; row < rows_; ++row) {
-            text += ", " + one_of(values);
-        }
-        return text + "]\n";
+    std::string data() {
+        std::string text;
+        const auto column = [&](const std::string& name, const std::function<std::string(int)>& cell) {
+            text += (text.empty() ? "{\"" : ", \"") + name + "\": [" + cell(0);
+            for (int row = 1; row < rows_; ++row) {
+                text.append(",").append(cell(row));
+            }
+            text += "]";
+        };
+        // Few distinct values, so that rows and cells repeat.
+        const auto among = [&](const std::string& name, const std::vector<std::string>& values) {
+            column(name, [&](int row) { return row == 0 ? values[0] : one_of(values); });
+        };
+        among("x", {"-1", "0", "0.5"});
+        among("z", {"1", "2"});
+        among("g", {R"("a")", R"("b")", R"("c")"});
+        among("real", {"-0.7", "0.2", "1.5", "null"});
+        among("count", {"0", "1", "4", "null"});
+        among("hit", {"0", "1"});
+        among("X", {"[1, 0.5]", "[-1, 2]"});
+        column("w", [&](int /*row*/) { return std::to_string(random_.normal()); });
+        column("block", [](int row) { return std::to_string(row / 25); });
+        column("turn", [](int row) { return std::to_string(row % 20); });
+        return text + "}";
     }
 
     std::string with_mean(const std::vector<std::string>& calls) {
         std::string call = one_of(calls);
-        return call.replace(call.find('@'), 1, expression(3, true)) + "\n";
+        // Many rows stay many only if they differ.
+        const std::string spread =
+            rows_ > 1000 ? one_of({" + s * w", " + tanh(s * w)", " + by_block[block] * by_turn[turn]"}) : "";
+        return call.replace(call.find('@'), 1, "(" + expression(3, true) + spread + ")") + "\n";
     }
 
     std::string expression(int depth, bool with_shared) {
@@ -80,7 +85,7 @@ private:
                one_of({left + " + " + right, left + " + " + right, left + " - " + right, "x * " + left,
                        left + " / z", "-" + left, left + " * tanh(" + right + ")", "z^sin(" + left + ")",
                        "where(x > 0, " + left + " * log(x), " + right + ")",
-                       left + " / (1 + " + right + "^2)"}) +
+                       left + " / (1 + " + right + "^2)", "(1 + " + left + "^2)^tanh(" + right + ")"}) +
                ")";
     }
 
@@ -97,11 +102,7 @@ std::vector<double> random_position(const Target& target, int seed) {
     return position;
 }
 
-} // namespace
-
-TEST_CASE("the rewrites change neither the density nor its gradient") {
-    const int seed = GENERATE(Catch::Generators::range(0, 150));
-    const std::string pipeline = ModelWriter(seed).pipeline();
+void compare_with_written(const std::string& pipeline, int seed) {
     CAPTURE(seed, pipeline.substr(pipeline.find("model:")));
     const auto rewritten_model = compile(pipeline);
     const auto written_model = compile(pipeline, {.rewrites = false});
@@ -118,6 +119,33 @@ TEST_CASE("the rewrites change neither the density nor its gradient") {
     for (std::size_t index = 0; index < gradient.size(); ++index) {
         CHECK_THAT(gradient[index], WithinAbs(expected_gradient[index], 1e-10 * std::abs(expected.total())));
     }
+}
+
+} // namespace
+
+TEST_CASE("the rewrites change neither the density nor its gradient") {
+    const int seed = GENERATE(Catch::Generators::range(0, 150));
+    compare_with_written(ModelWriter(seed).pipeline(), seed);
+}
+
+TEST_CASE("nor do they in a likelihood that is long enough to be split into blocks") {
+    const int seed = GENERATE(Catch::Generators::range(0, 16));
+    compare_with_written(ModelWriter(seed, seed % 2 == 0 ? 12'001 : 35'003).pipeline(), seed);
+}
+
+TEST_CASE("one chain over long likelihoods gives the same draws on any number of threads") {
+    const int seed = GENERATE(1, 2);
+    const Pipeline pipeline =
+        Pipeline::from_text(ModelWriter(seed, 40'000).pipeline() +
+                            "steps: [nuts: {chains: 1, warmup: 5, draws: 5, max_depth: 3}]");
+    const auto draws_on = [&](std::size_t threads) {
+        const auto out = fresh_folder();
+        REQUIRE(pipeline.run({.out = out, .threads = threads}).complete());
+        return read_file(out / "nuts/chain-1.bin");
+    };
+    const std::string alone = draws_on(1);
+    REQUIRE(!alone.empty());
+    CHECK((draws_on(4) == alone));
 }
 
 TEST_CASE("gradients agree with finite differences, and positions with their values") {

@@ -67,7 +67,7 @@ std::optional<Affine> CompiledModel::affine(std::size_t term, std::size_t operan
     const Graph& graph = written_.graph;
     AffineForm form =
         affine_form(graph, written_.equations.at(term).call.operands.at(operand).node, Expansion::full);
-    Affine result{value_count_, std::move(form.offsets), {}};
+    Affine result{value_count_, form.offsets.copy(), {}};
     for (LinearTerm& part : form.terms) {
         const Node& source = graph[part.source];
         if (source.operation != Operation::parameter) {
@@ -76,7 +76,7 @@ std::optional<Affine> CompiledModel::affine(std::size_t term, std::size_t operan
         for (std::uint32_t& element : part.elements) {
             element += quantities_[source.parameter].first_column;
         }
-        result.terms.push_back({std::move(part.elements), std::move(part.factors)});
+        result.terms.push_back({std::move(part.elements), part.factors.copy()});
     }
     return result;
 }

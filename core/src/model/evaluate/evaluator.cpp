@@ -1,6 +1,6 @@
 #include "model/evaluate/evaluator.hpp"
 
-#include "model/evaluate/program.hpp"
+#include "model/evaluate/summand.hpp"
 
 #include <credence/abilities.hpp>
 #include <credence/process.hpp>
@@ -171,12 +171,8 @@ private:
         }
     };
 
-    /// A factor, tied to this evaluator's buffers.
     struct Part {
-        const Distribution* distribution;
-        const Shortcut* shortcut;
-        std::vector<Operand> operands;
-        Rows rows;
+        std::unique_ptr<Summand> summand;
         bool observed;
         /// On the free scale its support supplies the density.
         bool in_support = false;
@@ -201,10 +197,8 @@ private:
     [[nodiscard]] std::vector<NodeId> density_roots() const {
         std::vector<NodeId> roots;
         for (const Factor& factor : factors_) {
-            roots.insert(roots.end(), factor.operands.begin(), factor.operands.end());
-            if (factor.value) {
-                roots.push_back(*factor.value);
-            }
+            const std::vector<NodeId> own = roots_of(factor);
+            roots.insert(roots.end(), own.begin(), own.end());
         }
         return roots;
     }
@@ -227,18 +221,14 @@ private:
         if (factor.rows == 0) {
             return;
         }
-        Part& part = parts_.emplace_back(Part{distributions_.back().get(),
-                                              factor.shortcut.get(),
-                                              density_.operands(factor.operands),
-                                              {},
+        const Distribution* distribution = distributions_.back().get();
+        Part& part = parts_.emplace_back(Part{make_summand(model_.graph, factor, distribution, density_),
                                               equation.role == Term::Role::likelihood});
-        part.rows = {factor.rows, factor.value ? density_.operand(*factor.value) : Operand{}, part.operands,
-                     factor.weights};
         if (equation.role == Term::Role::prior) {
-            const Support& support = part.distribution->as<Prior>()->support();
+            const Support& support = distribution->as<Prior>()->support();
             part.in_support = support.includes_density();
-            part.is_expansion = part.distribution->as<BasisExpansion>() != nullptr;
-            parameters_.push_back({&support, part.distribution->as<Draw>(), value_count_, dimension_,
+            part.is_expansion = distribution->as<BasisExpansion>() != nullptr;
+            parameters_.push_back({&support, distribution->as<Draw>(), value_count_, dimension_,
                                    support.free_size() * factor.rows});
             value_count_ += equation.subject.shape.size();
             dimension_ += parameters_.back().free_count;
@@ -246,20 +236,7 @@ private:
     }
 
     double evaluate(Part& part, bool with_gradient) {
-        if (part.shortcut != nullptr) {
-            return part.shortcut->log_likelihood(part.operands, with_gradient, scratch_);
-        }
-        if (part.distribution != nullptr) {
-            part.rows.with_gradient = with_gradient;
-            return part.distribution->log_density(part.rows, scratch_);
-        }
-        const Operand& terms = part.operands[0];
-        double sum = 0;
-        for (std::size_t row = 0; row < part.rows.count; ++row) {
-            sum += part.rows.weight(row) * terms.values[row];
-            terms.add_gradient(row, with_gradient ? part.rows.weight(row) : 0);
-        }
-        return sum;
+        return part.summand->log_density(with_gradient, scratch_);
     }
 
     double constrain(std::span<const double> position, const Instruction& step) {

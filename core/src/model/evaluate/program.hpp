@@ -20,8 +20,17 @@ public:
     /// The nodes that must be ready before a parameter, and become its operands.
     using ParameterInputs = std::function<std::span<const NodeId>(std::size_t parameter)>;
 
+    struct Surroundings {
+        /// The nodes that are computed elsewhere.
+        std::unordered_map<NodeId, Operand> given{};
+        /// Buffers that programs use in turn. One that finds them too small replaces them.
+        std::shared_ptr<std::vector<double>> memory{};
+    };
+
     Program(const Graph& graph, std::span<const NodeId> roots, const ParameterInputs& parameter_inputs,
             bool with_gradient);
+    /// A part of a larger program, with gradients. No parameter is its own.
+    Program(const Graph& graph, std::span<const NodeId> roots, Surroundings& surroundings);
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
 
@@ -53,10 +62,12 @@ public:
     }
 
 private:
+    void lay_out(std::span<const NodeId> roots, const ParameterInputs& parameter_inputs, bool with_gradient,
+                 Surroundings& surroundings);
+
     const Graph& graph_;
-    std::unordered_map<NodeId, std::size_t> offsets_;
-    std::vector<double> memory_;
-    std::span<double> values_;
+    std::unordered_map<NodeId, Operand> operands_;
+    std::shared_ptr<std::vector<double>> memory_;
     std::span<double> gradients_;
     std::vector<Instruction> instructions_;
 };

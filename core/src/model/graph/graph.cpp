@@ -62,7 +62,7 @@ NodeId Graph::add(Node node) {
     if (fixed && node.function) {
         std::vector<Operand> operands;
         for (const NodeId input : node.inputs) {
-            operands.push_back({*nodes_[input].values});
+            operands.push_back({nodes_[input].numbers()});
         }
         std::vector<double> values(node.size);
         Scratch scratch;
@@ -80,6 +80,11 @@ NodeId Graph::constant(Numbers values) {
 
 NodeId Graph::constant(double value) {
     return add({.name = number_text(value), .values = share({value})});
+}
+
+NodeId Graph::slice(NodeId input, std::size_t first, std::size_t size) {
+    return add(
+        {.size = size, .values = nodes_[input].values, .first_value = nodes_[input].first_value + first});
 }
 
 NodeId Graph::operate(const std::string& symbol, std::vector<NodeId> inputs) {

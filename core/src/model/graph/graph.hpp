@@ -39,12 +39,17 @@ struct Node {
     Indices indices{};
     /// Set if it depends on data alone: such a node is computed when it is added.
     Numbers values{};
+    /// Where its own numbers start among those. Only the rewrites make nodes that are part of another.
+    std::size_t first_value = 0;
     /// Of a parameter: which one.
     std::size_t parameter = 0;
     /// The longest chain of nodes that leads to it.
     std::size_t depth = 0;
 
     [[nodiscard]] bool fixed() const { return values != nullptr; }
+    [[nodiscard]] std::span<const double> numbers() const {
+        return std::span(*values).subspan(first_value, size);
+    }
 };
 
 /// A model's computations. Nodes are only ever added, and references to them stay valid.
@@ -59,6 +64,8 @@ public:
     NodeId add(Node node);
     NodeId constant(Numbers values);
     NodeId constant(double value);
+    /// Consecutive elements of a fixed node, which are not copied.
+    NodeId slice(NodeId input, std::size_t first, std::size_t size);
     /// An operator of the expression language, other than @.
     NodeId operate(const std::string& symbol, std::vector<NodeId> inputs);
     NodeId gather(NodeId input, Indices indices);
@@ -79,8 +86,8 @@ bool consecutive(const Indices& indices);
 Indices all_indices(std::size_t count);
 
 /// The items at `indices`; a single item stands for all.
-template <class Item> std::vector<Item> items_at(const std::vector<Item>& items, const Indices& indices) {
-    std::vector<Item> picked;
+template <class Items> auto items_at(const Items& items, const Indices& indices) {
+    std::vector<typename Items::value_type> picked;
     picked.reserve(indices.size());
     for (const std::uint32_t index : indices) {
         picked.push_back(items[items.size() == 1 ? 0 : index]);

@@ -1,8 +1,8 @@
 #include "model/graph/linear.hpp"
 
+#include "model/graph/dot_products.hpp"
+
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 namespace credence {
 namespace {
@@ -94,7 +94,7 @@ private:
         if (term_.factors.size() == 1) {
             loop([factor = term_.factors[0]](std::size_t /*row*/) { return factor; });
         } else {
-            loop([factors = term_.factors.data()](std::size_t row) { return factors[row]; });
+            loop([factors = term_.factors.begin()](std::size_t row) { return factors[row]; });
         }
     }
 
@@ -106,7 +106,7 @@ private:
 template <std::size_t... Index>
 void add_columns(const LinearTerm* terms, Operands operands, std::span<double> result,
                  std::index_sequence<Index...> /*columns*/) {
-    const std::array columns{terms[Index].factors.data()...};
+    const std::array columns{terms[Index].factors.begin()...};
     const std::array coefficients{operands[terms[Index].source].values[terms[Index].elements[0]]...};
 #pragma omp simd
     for (std::size_t row = 0; row < result.size(); ++row) {
@@ -114,47 +114,9 @@ void add_columns(const LinearTerm* terms, Operands operands, std::span<double> r
     }
 }
 
-#if defined(__AVX512F__)
-constexpr std::size_t pack_width = 8;
-#elif defined(__AVX__)
-constexpr std::size_t pack_width = 4;
-#else
-constexpr std::size_t pack_width = 2;
-#endif
-/// Sums in these stay in registers, where GCC keeps those of `omp simd` in memory.
-using Pack = double __attribute__((vector_size(pack_width * sizeof(double))));
-
-/// Four dot products at once, which hides the latency of the additions. Columns may repeat.
-std::array<double, 4> dot_columns(const std::array<const double*, 4>& columns,
-                                  std::span<const double> weights) {
-    const auto load = [](const double* from) {
-        Pack pack;
-        std::memcpy(&pack, from, sizeof(pack));
-        return pack;
-    };
-    std::array<Pack, 4> packs{};
-    const std::size_t packed_rows = weights.size() / pack_width * pack_width;
-    for (std::size_t row = 0; row < packed_rows; row += pack_width) {
-        for (std::size_t column = 0; column < 4; ++column) {
-            packs[column] += load(columns[column] + row) * load(&weights[row]);
-        }
-    }
-    std::array<double, 4> sums{};
-    for (std::size_t column = 0; column < 4; ++column) {
-        const Pack pack = packs[column];
-        for (std::size_t lane = 0; lane < pack_width; ++lane) {
-            sums[column] += pack[lane];
-        }
-        for (std::size_t row = packed_rows; row < weights.size(); ++row) {
-            sums[column] += columns[column][row] * weights[row];
-        }
-    }
-    return sums;
-}
-
 class Linear : public Function {
 public:
-    Linear(std::vector<double> offsets, std::vector<LinearTerm> terms) : offsets_(std::move(offsets)) {
+    Linear(Slice offsets, std::vector<LinearTerm> terms) : offsets_(std::move(offsets)) {
         for (LinearTerm& term : terms) {
             if (term.elements.size() > 1) {
                 gathered_.emplace_back(std::move(term));
@@ -202,9 +164,9 @@ public:
         for (std::size_t first = 0; first < columns_.size(); first += 4) {
             const std::size_t count = std::min<std::size_t>(4, columns_.size() - first);
             const auto column = [&](std::size_t index) {
-                return columns_[first + std::min(index, count - 1)].factors.data();
+                return columns_[first + std::min(index, count - 1)].factors.begin();
             };
-            const auto sums = dot_columns({column(0), column(1), column(2), column(3)}, result_gradient);
+            const auto sums = dot_products({column(0), column(1), column(2), column(3)}, result_gradient);
             for (std::size_t index = 0; index < count; ++index) {
                 const LinearTerm& term = columns_[first + index];
                 operands[term.source].gradient[term.elements[0]] += sums[index];
@@ -225,7 +187,7 @@ private:
         return sum;
     }
 
-    std::vector<double> offsets_;
+    Slice offsets_;
     std::vector<LinearTerm> intercepts_;
     std::vector<LinearTerm> columns_;
     std::vector<GatheredTerm> gathered_;
@@ -233,7 +195,7 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Function> make_linear(std::vector<double> offsets, std::vector<LinearTerm> terms) {
+std::shared_ptr<const Function> make_linear(Slice offsets, std::vector<LinearTerm> terms) {
     return std::make_shared<Linear>(std::move(offsets), std::move(terms));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/graph/graph.hpp"
+#include "model/graph/slice.hpp"
 
 namespace credence {
 
@@ -8,10 +9,10 @@ namespace credence {
 struct LinearTerm {
     std::size_t source = 0;
     Indices elements;
-    std::vector<double> factors;
+    Slice factors;
 };
 
 /// The offsets plus the terms, whose sources are its operands.
-std::shared_ptr<const Function> make_linear(std::vector<double> offsets, std::vector<LinearTerm> terms);
+std::shared_ptr<const Function> make_linear(Slice offsets, std::vector<LinearTerm> terms);
 
 } // namespace credence

@@ -1,8 +1,21 @@
 #include "model/graph/operators.hpp"
 
+#include "model/graph/dot_products.hpp"
+
 #include <algorithm>
 
+// Loops that call these get glibc's vector forms, which are accurate to 4 units in the last place.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define CREDENCE_VECTORISED [[gnu::simd("notinbranch"), gnu::const]]
+#else
+#define CREDENCE_VECTORISED
+#endif
+
 namespace credence {
+
+CREDENCE_VECTORISED double quick_pow(double base, double power) noexcept __asm__("pow");
+CREDENCE_VECTORISED double quick_log(double value) noexcept __asm__("log");
+
 namespace {
 
 /// Calls `loop` with an accessor for each of two operands, so that each way to broadcast gets its own loop.
@@ -90,6 +103,66 @@ template <class Test> std::shared_ptr<const Function> make_test(Test /*test*/) {
     });
 }
 
+class Power : public Function {
+public:
+    void forward(Operands operands, std::span<double> result, Scratch& /*scratch*/) const override {
+        broadcast(operands, [&](auto base, auto power) {
+            // Powers of data, and those that are stored, are exact where they can be.
+            if (operands[0].gradient.empty() && operands[1].gradient.empty()) {
+                for (std::size_t index = 0; index < result.size(); ++index) {
+                    result[index] = std::pow(base(index), power(index));
+                }
+            } else {
+                fill(result, [&](std::size_t index) { return quick_pow(base(index), power(index)); });
+            }
+            fill(result, [&](std::size_t index) {
+                const double value = result[index];
+                return std::isunordered(base(index), power(index)) ? not_a_number : value;
+            });
+        });
+    }
+
+    void reverse(Operands operands, std::span<const double> result, std::span<const double> result_gradient,
+                 Scratch& scratch) const override {
+        Scratch::Frame frame(scratch);
+        const std::span<double> factors = frame.take(result.size());
+        broadcast(operands, [&](auto base, auto power) {
+            if (!operands[0].gradient.empty()) {
+                // A quotient spares a second power, unless the first has lost its digits or the base is 0.
+                if (all_moderate(result)) {
+                    fill(factors, [&](std::size_t index) { return result[index] / base(index); });
+                } else {
+                    fill(factors, [&](std::size_t index) { return std::pow(base(index), power(index) - 1); });
+                }
+                add_partials(operands[0].gradient, result_gradient,
+                             [&](std::size_t index) { return scaled(power(index), factors[index]); });
+            }
+            if (!operands[1].gradient.empty()) {
+                fill(factors, [&](std::size_t index) { return quick_log(base(index)); });
+                add_partials(operands[1].gradient, result_gradient,
+                             [&](std::size_t index) { return scaled(result[index], factors[index]); });
+            }
+        });
+    }
+
+private:
+    template <class Element> static void fill(std::span<double> out, Element element) {
+#pragma omp simd
+        for (std::size_t index = 0; index < out.size(); ++index) {
+            out[index] = element(index);
+        }
+    }
+
+    static double scaled(double weight, double factor) {
+        return weight == 0 ? 0 : weight * factor;
+    }
+
+    static bool all_moderate(std::span<const double> values) {
+        return std::all_of(values.begin(), values.end(),
+                           [](double value) { return std::abs(value) > 1e-150 && std::abs(value) < 1e150; });
+    }
+};
+
 class Collection : public Function {
 public:
     void forward(Operands operands, std::span<double> result, Scratch& /*scratch*/) const override {
@@ -122,7 +195,12 @@ public:
     void forward(Operands operands, std::span<double> result, Scratch& /*scratch*/) const override {
         const double* right = operands[1].values.data();
         const std::size_t columns = operands[1].values.size() / inner_;
-        for (std::size_t element = 0; element < result.size(); ++element) {
+        std::size_t element = 0;
+        for (; columns == 1 && element + 4 <= result.size(); element += 4) {
+            const auto sums = dot_products(four_rows(operands[0], element), operands[1].values);
+            std::copy(sums.begin(), sums.end(), &result[element]);
+        }
+        for (; element < result.size(); ++element) {
             const double* row = operands[0].values.data() + element / columns * inner_;
             const double* column = right + element % columns;
             double sum = 0;
@@ -140,6 +218,11 @@ public:
         const Operand& right = operands[1];
         const std::size_t columns = right.values.size() / inner_;
         for (std::size_t element = 0; element < result_gradient.size(); ++element) {
+            if (columns == 1 && left.gradient.empty() && four_count(result_gradient.subspan(element))) {
+                add_four_rows(four_rows(left, element), &result_gradient[element], right.gradient);
+                element += 3;
+                continue;
+            }
             const double weight = result_gradient[element];
             const std::size_t row = element / columns * inner_;
             const std::size_t column = element % columns;
@@ -153,6 +236,28 @@ public:
     }
 
 private:
+    using FourRows = std::array<const double*, 4>;
+
+    [[nodiscard]] FourRows four_rows(const Operand& matrix, std::size_t first) const {
+        const double* row = matrix.values.data() + first * inner_;
+        return {row, row + inner_, row + 2 * inner_, row + 3 * inner_};
+    }
+
+    /// Whether there are four weights, of which none is zero.
+    static bool four_count(std::span<const double> weights) {
+        return weights.size() >= 4 && weights[0] != 0 && weights[1] != 0 && weights[2] != 0 &&
+               weights[3] != 0;
+    }
+
+    static void add_four_rows(const FourRows& rows, const double* weights, std::span<double> sum) {
+        const std::array weight{weights[0], weights[1], weights[2], weights[3]};
+#pragma omp simd
+        for (std::size_t index = 0; index < sum.size(); ++index) {
+            sum[index] += weight[0] * rows[0][index] + weight[1] * rows[1][index] +
+                          weight[2] * rows[2][index] + weight[3] * rows[3][index];
+        }
+    }
+
     std::size_t inner_;
 };
 
@@ -178,18 +283,7 @@ std::pair<Operation, std::shared_ptr<const Function>> find_operator(std::string_
           make(
               std::divides<>(), [](double /*left*/, double right, double /*result*/) { return 1 / right; },
               [](double /*left*/, double right, double result) { return -result / right; })}},
-        {"^",
-         {Operation::other, make(
-                                [](double base, double power) {
-                                    return std::isunordered(base, power) ? not_a_number
-                                                                         : std::pow(base, power);
-                                },
-                                [](double base, double power, double /*result*/) {
-                                    return power == 0 ? 0 : power * std::pow(base, power - 1);
-                                },
-                                [](double base, double /*power*/, double result) {
-                                    return result == 0 ? 0 : result * std::log(base);
-                                })}},
+        {"^", {Operation::other, std::make_shared<Power>()}},
         {"<", {Operation::other, make_test(std::less<>())}},
         {"<=", {Operation::other, make_test(std::less_equal<>())}},
         {">", {Operation::other, make_test(std::greater<>())}},

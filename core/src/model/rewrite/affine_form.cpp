@@ -3,22 +3,37 @@
 #include "model/rewrite/rows.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace credence {
 namespace {
 
-using Factors = std::vector<double>;
+using Factors = Slice;
 
 /// Elementwise, where a single number serves all rows.
 template <class Combine> Factors combined(const Factors& left, const Factors& right, Combine combine) {
-    Factors result(std::max(left.size(), right.size()));
+    std::vector<double> result(std::max(left.size(), right.size()));
     for (std::size_t row = 0; row < result.size(); ++row) {
         result[row] = combine(left[left.size() == 1 ? 0 : row], right[right.size() == 1 ? 0 : row]);
     }
     return result;
 }
 
-bool finite(const Factors& factors) {
+/// Shares the factors if the scale is 1.
+Factors times(const Factors& scale, const Factors& factors) {
+    return scale.size() == 1 && scale[0] == 1 ? factors : combined(scale, factors, std::multiplies<>());
+}
+
+/// Of a fixed node. Shares them if they are consecutive.
+Factors values_at(const Node& node, const Indices& elements) {
+    if (node.size == 1) {
+        return {node.numbers()[0]};
+    }
+    return consecutive(elements) ? Slice(node.values, node.first_value + elements[0], elements.size())
+                                 : items_at(node.numbers(), elements);
+}
+
+template <class Range> bool finite(const Range& factors) {
     return std::all_of(factors.begin(), factors.end(), [](double factor) { return std::isfinite(factor); });
 }
 
@@ -33,7 +48,7 @@ public:
         if (node.size == 1 && elements.size() > 1) {
             add(id, {0}, scale);
         } else if (node.fixed()) {
-            const Factors values = combined(scale, items_at(*node.values, elements), std::multiplies<>());
+            const Factors values = times(scale, values_at(node, elements));
             form.offsets = combined(form.offsets, values, std::plus<>());
         } else if (!expand(node, elements, scale)) {
             add_term({id, elements, scale});
@@ -60,13 +75,14 @@ private:
     }
 
     bool expand_operation(const Node& node, const Indices& elements, const Factors& scale) {
-        const auto scaled = [&](NodeId varying, NodeId data, auto combine) {
+        const auto scaled = [&](NodeId varying, NodeId data) {
             if (!graph_[data].fixed()) {
                 return false;
             }
-            const Factors& values = *graph_[data].values;
-            const Factors factors =
-                combined(scale, values.size() == 1 ? values : items_at(values, elements), combine);
+            const Factors values = values_at(graph_[data], elements);
+            const Factors factors = node.operation == Operation::divide
+                                        ? combined(scale, values, std::divides<>())
+                                        : times(scale, values);
             if (finite(factors)) {
                 add(varying, elements, factors);
             }
@@ -78,14 +94,12 @@ private:
             add(node.inputs[0], elements, scale);
             [[fallthrough]];
         case Operation::negate:
-            add(node.inputs.back(), elements,
-                node.operation == Operation::add ? scale : combined(scale, {-1}, std::multiplies<>()));
+            add(node.inputs.back(), elements, node.operation == Operation::add ? scale : times(scale, {-1}));
             return true;
         case Operation::multiply:
-            return scaled(node.inputs[0], node.inputs[1], std::multiplies<>()) ||
-                   scaled(node.inputs[1], node.inputs[0], std::multiplies<>());
+            return scaled(node.inputs[0], node.inputs[1]) || scaled(node.inputs[1], node.inputs[0]);
         case Operation::divide:
-            return scaled(node.inputs[0], node.inputs[1], std::divides<>());
+            return scaled(node.inputs[0], node.inputs[1]);
         case Operation::collect:
             return expansion_ == Expansion::full && expand_collection(node, elements, scale);
         default:
@@ -97,35 +111,46 @@ private:
         std::size_t first = 0;
         for (const NodeId input : node.inputs) {
             Indices within;
-            Factors mask;
+            std::vector<double> mask;
             for (const std::uint32_t element : elements) {
                 const bool inside = element >= first && element < first + graph_[input].size;
                 within.push_back(inside ? element - first : 0);
                 mask.push_back(inside ? 1 : 0);
             }
             if (std::count(mask.begin(), mask.end(), 1.0) > 0) {
-                add(input, within, combined(scale, mask, std::multiplies<>()));
+                add(input, within, times(scale, std::move(mask)));
             }
             first += graph_[input].size;
         }
         return true;
     }
 
-    bool expand_product(const Node& node, const Indices& elements, const Factors& scale) {
-        // A term per column pays only if the columns are long.
+    /// A term per column pays only if the columns are long. It copies them, which a block of a vast, wide
+    /// matrix is spared: reading its rows from memory takes longer than any arithmetic on them.
+    [[nodiscard]] bool columns_pay(const Node& design, std::size_t width) const {
         constexpr std::size_t least_rows = 4;
-        if (!is_design_product(graph_, node) || (expansion_ == Expansion::for_speed && rows_ < least_rows) ||
-            !finite(*graph_[node.inputs[0]].values)) {
+        constexpr std::size_t wide = 8;
+        constexpr std::size_t vast = std::size_t{1} << 22U;
+        const std::size_t whole = design.values->size();
+        return rows_ >= least_rows && !(design.size < whole && whole >= vast && width >= wide);
+    }
+
+    bool expand_product(const Node& node, const Indices& elements, const Factors& scale) {
+        if (!is_design_product(graph_, node)) {
             return false;
         }
-        const std::vector<double>& design = *graph_[node.inputs[0]].values;
+        const std::span<const double> design = graph_[node.inputs[0]].numbers();
         const std::uint32_t width = node.indices[1];
-        Factors factors(elements.size());
+        if ((expansion_ == Expansion::for_speed && !columns_pay(graph_[node.inputs[0]], width)) ||
+            !finite(design)) {
+            return false;
+        }
         for (std::uint32_t column = 0; column < width; ++column) {
+            std::vector<double> factors(elements.size());
             for (std::size_t row = 0; row < elements.size(); ++row) {
                 factors[row] = design[std::size_t{elements[row]} * width + column];
             }
-            const Factors scaled = combined(scale, factors, std::multiplies<>());
+            const Factors scaled = times(scale, std::move(factors));
             if (expansion_ == Expansion::full || graph_[node.inputs[1]].operation == Operation::gather) {
                 add(node.inputs[1], {column}, scaled);
             } else {
@@ -173,7 +198,7 @@ std::pair<Affine, NodeId> over_coefficients(Graph& graph, AffineForm form) {
             columns[element] = 0;
         }
     }
-    Affine affine{0, std::move(form.offsets), {}};
+    Affine affine{0, form.offsets.copy(), {}};
     std::vector<NodeId> parts;
     for (auto& [source, columns] : column_of_element) {
         Indices used;
@@ -186,8 +211,8 @@ std::pair<Affine, NodeId> over_coefficients(Graph& graph, AffineForm form) {
         parts.push_back(graph.gather(source, std::move(used)));
     }
     for (LinearTerm& term : form.terms) {
-        affine.terms.push_back(
-            {items_at(column_of_element[term.source], term.elements), std::move(term.factors)});
+        affine.terms.push_back({items_at(column_of_element[term.source], term.elements),
+                                std::exchange(term.factors, {0}).copy()});
     }
     return {std::move(affine), graph.collect(std::move(parts))};
 }

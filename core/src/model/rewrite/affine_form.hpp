@@ -6,7 +6,7 @@ namespace credence {
 
 /// A node as offsets plus terms, whose sources are the nodes at which it stops being affine.
 struct AffineForm {
-    std::vector<double> offsets{0};
+    Slice offsets{0};
     std::vector<LinearTerm> terms{};
     /// How many passes over the rows it replaces.
     std::size_t passes = 0;

@@ -8,6 +8,20 @@
 namespace credence {
 namespace {
 
+/// A block's buffers and data fit in the cache, and its fixed costs are small beside its rows'.
+constexpr std::size_t block_length = 2048;
+constexpr std::size_t fewest_blocks = 4;
+/// Merging rows or cells costs weights in each, and a copy of their data.
+constexpr double worthwhile_share = 0.9;
+
+bool much_fewer(std::size_t groups, std::size_t rows) {
+    return static_cast<double>(groups) <= worthwhile_share * static_cast<double>(rows);
+}
+
+Grouping ungrouped(std::size_t rows) {
+    return {all_indices(rows), all_indices(rows)};
+}
+
 /// The passes over one likelihood whose rows are independent.
 class LikelihoodPlanner {
 public:
@@ -23,7 +37,7 @@ public:
     }
 
     void drop_missing_rows() {
-        const std::vector<double>& outcome = *graph_[*factor_.value].values;
+        const std::span<const double> outcome = graph_[*factor_.value].numbers();
         Indices observed;
         for (std::uint32_t row = 0; row < factor_.rows; ++row) {
             const double* first = outcome.data() + row * outcome_width_;
@@ -46,13 +60,10 @@ public:
     [[nodiscard]] bool can_rewrite() const { return movable_ && factor_.rows > 0; }
 
     void merge_identical_rows() {
-        // Weights cost a little in every row.
-        constexpr double worthwhile_share = 0.9;
         std::vector<RowSource> sources = by_row();
         sources.push_back({*factor_.value, outcome_width_});
         Grouping grouping = group_rows(graph_, sources, factor_.rows);
-        if (static_cast<double>(grouping.first_rows.size()) <=
-            worthwhile_share * static_cast<double>(factor_.rows)) {
+        if (much_fewer(grouping.first_rows.size(), factor_.rows)) {
             factor_.weights.assign(grouping.first_rows.size(), 0);
             for (const std::uint32_t group : grouping.group_of_row) {
                 ++factor_.weights[group];
@@ -61,30 +72,59 @@ public:
         }
     }
 
-    void offer_shortcut(const Likelihood& likelihood) {
-        const Grouping cells = group_rows(graph_, by_row(), factor_.rows);
+    /// Takes the family's shortcut, if it has one. With `may_split`, work that is still long goes into
+    /// blocks, each of which is offered a shortcut of its own.
+    void shorten(const Likelihood* likelihood, bool may_split) {
+        const Grouping cells = likelihood != nullptr ? find_cells() : Grouping();
+        const Coefficients coefficients =
+            likelihood != nullptr ? offer_shortcut(*likelihood, cells) : Coefficients();
+        if (const std::size_t length = length_of_work(cells);
+            may_split && length >= fewest_blocks * block_length) {
+            split(length < factor_.rows ? cells : ungrouped(factor_.rows), likelihood);
+        } else if (factor_.shortcut) {
+            take_forms(cells, coefficients);
+        }
+    }
+
+private:
+    /// The node of each operand's coefficients.
+    using Coefficients = std::map<std::size_t, NodeId>;
+
+    [[nodiscard]] Grouping find_cells() const {
+        Grouping cells = group_rows(graph_, by_row(), factor_.rows);
+        if (2 * factor_.rows > block_length && !much_fewer(cells.first_rows.size(), factor_.rows)) {
+            return ungrouped(factor_.rows);
+        }
+        return cells;
+    }
+
+    Coefficients offer_shortcut(const Likelihood& likelihood, const Grouping& cells) {
         std::vector<Operand> operands;
         std::vector<std::size_t> sizes;
         for (const NodeId id : factor_.operands) {
-            operands.push_back(graph_[id].fixed() ? Operand{*graph_[id].values} : Operand{});
+            operands.push_back(graph_[id].fixed() ? Operand{graph_[id].numbers()} : Operand{});
             sizes.push_back(graph_[id].size);
         }
-        std::map<std::size_t, NodeId> coefficients;
+        Coefficients coefficients;
         const auto affine = [&](std::size_t operand) {
             AffineForm form = affine_form(graph_, factor_.operands.at(operand), Expansion::for_speed);
             if (form.terms.empty()) {
-                return Affine{0, std::move(form.offsets), {}};
+                return Affine{0, form.offsets.copy(), {}};
             }
             auto offer = over_coefficients(graph_, std::move(form));
             coefficients[operand] = offer.second;
             return std::move(offer.first);
         };
-        const Rows rows{factor_.rows, {*graph_[*factor_.value].values}, operands, factor_.weights};
+        const Rows rows{factor_.rows, {graph_[*factor_.value].numbers()}, operands, factor_.weights};
         factor_.shortcut = in_plugin(equation_.call.given.callee, equation_.call.given.position, [&] {
             return likelihood.bind({rows, sizes, cells.group_of_row, cells.first_rows.size(), affine});
         });
+        return coefficients;
+    }
+
+    void take_forms(const Grouping& cells, const Coefficients& coefficients) {
         RowSelector by_cell(graph_, cells.first_rows);
-        for (std::size_t operand = 0; factor_.shortcut && operand < operands.size(); ++operand) {
+        for (std::size_t operand = 0; operand < factor_.operands.size(); ++operand) {
             NodeId& node = factor_.operands[operand];
             const Shortcut::Form form = factor_.shortcut->form(operand);
             if (form == Shortcut::Form::coefficients) {
@@ -95,7 +135,42 @@ public:
         }
     }
 
-private:
+    /// How many rows or cells an evaluation passes over.
+    [[nodiscard]] std::size_t length_of_work(const Grouping& cells) const {
+        std::size_t length = factor_.shortcut ? 0 : factor_.rows;
+        for (std::size_t operand = 0; factor_.shortcut && operand < widths_.size(); ++operand) {
+            const Shortcut::Form form = factor_.shortcut->form(operand);
+            if (widths_[operand] > 0 && !graph_[factor_.operands[operand]].fixed() &&
+                form != Shortcut::Form::coefficients) {
+                length =
+                    std::max(length, form == Shortcut::Form::by_row ? factor_.rows : cells.first_rows.size());
+            }
+        }
+        return length;
+    }
+
+    /// Into blocks of equally many groups.
+    void split(const Grouping& grouping, const Likelihood* likelihood) {
+        const std::size_t groups = grouping.first_rows.size();
+        const std::size_t count = (groups + block_length - 1) / block_length;
+        std::vector<Indices> rows_of_block(count);
+        for (std::uint32_t row = 0; row < factor_.rows; ++row) {
+            rows_of_block[grouping.group_of_row[row] * count / groups].push_back(row);
+        }
+        factor_.shortcut = nullptr;
+        for (Indices& rows : rows_of_block) {
+            Factor block{.operands = factor_.operands, .value = factor_.value};
+            if (!factor_.weights.empty()) {
+                block.weights = items_at(factor_.weights, rows);
+            }
+            LikelihoodPlanner planner(graph_, equation_, block);
+            planner.keep(std::move(rows));
+            planner.shorten(likelihood, false);
+            factor_.blocks.push_back(std::move(block));
+        }
+        factor_ = {.rows = factor_.rows, .blocks = std::move(factor_.blocks)};
+    }
+
     [[nodiscard]] std::vector<RowSource> by_row() const {
         std::vector<RowSource> sources;
         for (std::size_t operand = 0; operand < widths_.size(); ++operand) {
@@ -139,9 +214,55 @@ void plan_likelihood(Graph& graph, const Equation& equation, Factor& factor, boo
         planner.merge_identical_rows();
         const bool shared =
             !equation.call.recipe.any([](const auto& declaration) { return declaration.one_per_chain; });
-        if (likelihood != nullptr && shared) {
-            planner.offer_shortcut(*likelihood);
+        if (shared) {
+            planner.shorten(likelihood, true);
         }
+    }
+}
+
+/// The parameters that the blocks need, and the nodes that several of them do, as far as a block reads them
+/// itself.
+std::vector<NodeId> common_nodes(const Graph& graph, std::span<const Factor> blocks) {
+    constexpr std::size_t several = SIZE_MAX;
+    // Inputs come before their nodes, so in falling order each node's users are all known.
+    std::map<NodeId, std::size_t, std::greater<>> user;
+    std::set<NodeId> read_by_blocks;
+    const auto use = [&](NodeId id, std::size_t block) {
+        if (graph[id].fixed()) {
+            return;
+        }
+        std::size_t& known = user.try_emplace(id, block).first->second;
+        known = known != block || graph[id].operation == Operation::parameter ? several : block;
+        if (block != several) {
+            read_by_blocks.insert(id);
+        }
+    };
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+        for (const NodeId operand : blocks[block].operands) {
+            use(operand, block);
+        }
+    }
+    std::vector<NodeId> common;
+    for (const auto& [id, block] : user) {
+        for (const NodeId input : graph[id].inputs) {
+            use(input, block);
+        }
+        if (block == several && read_by_blocks.contains(id)) {
+            common.push_back(id);
+        }
+    }
+    return common;
+}
+
+void fuse(Linearizer& linearizer, const Graph& graph, Factor& factor) {
+    for (NodeId& operand : factor.operands) {
+        operand = linearizer.rewrite(operand);
+    }
+    for (Factor& block : factor.blocks) {
+        fuse(linearizer, graph, block);
+    }
+    if (!factor.blocks.empty()) {
+        factor.operands = common_nodes(graph, factor.blocks);
     }
 }
 
@@ -159,8 +280,8 @@ std::vector<Factor> plan_factors(WrittenModel& model, bool rewrites) {
         if (equation.role == Term::Role::likelihood && equation.has_node) {
             plan_likelihood(model.graph, equation, factor, rewrites);
         }
-        for (NodeId& operand : factor.operands) {
-            operand = rewrites ? linearizer.rewrite(operand) : operand;
+        if (rewrites) {
+            fuse(linearizer, model.graph, factor);
         }
         factors.push_back(std::move(factor));
     }

@@ -15,10 +15,14 @@ struct Factor {
     std::vector<double> weights{};
     /// If set, it takes the operands in place of the distribution.
     std::unique_ptr<const Shortcut> shortcut{};
+    /// If not empty, the factor is the sum of these, each of a few rows. Its operands are then the nodes
+    /// that the blocks have in common.
+    std::vector<Factor> blocks{};
 };
 
 /// One factor for each equation, with the missing rows left out. With `rewrites`, identical rows are
-/// merged, each likelihood is offered a shortcut, and linear sums are fused.
+/// merged, each likelihood is offered a shortcut, a long one is split into blocks, and
+/// linear sums are fused.
 std::vector<Factor> plan_factors(WrittenModel& model, bool rewrites);
 
 } // namespace credence

@@ -1,7 +1,8 @@
 #include "model/rewrite/rows.hpp"
 
 #include <algorithm>
-#include <memory_resource>
+#include <bit>
+#include <cstring>
 #include <set>
 
 namespace credence {
@@ -14,6 +15,16 @@ struct Fingerprint {
 
     [[nodiscard]] std::string_view of(std::size_t row) const {
         return {static_cast<const char*>(start) + row * bytes, bytes};
+    }
+
+    /// Stirs the row into a hash, whose high bits are the best mixed. Its bytes are a multiple of four.
+    [[nodiscard]] std::uint64_t hash(std::size_t row, std::uint64_t hash) const {
+        for (std::size_t byte = 0; byte < bytes; byte += sizeof(std::uint32_t)) {
+            std::uint32_t word = 0;
+            std::memcpy(&word, of(row).data() + byte, sizeof word);
+            hash = (std::rotl(hash, 23) ^ word) * 0x9E3779B97F4A7C15U;
+        }
+        return hash;
     }
 };
 
@@ -29,7 +40,7 @@ std::optional<std::vector<Fingerprint>> fingerprints(const Graph& graph, std::ve
             continue;
         }
         if (node.fixed()) {
-            found.push_back({node.values->data(), width * sizeof(double)});
+            found.push_back({node.numbers().data(), width * sizeof(double)});
         } else if (node.operation == Operation::gather) {
             found.push_back({node.indices.data(), width * sizeof(std::uint32_t)});
         } else if (node.elementwise) {
@@ -56,28 +67,33 @@ Grouping group_rows(const Graph& graph, std::span<const RowSource> sources, std:
     if (!parts || rows == 1) {
         return {all_indices(rows), all_indices(rows)};
     }
-    std::vector<std::size_t> hashes(rows);
+    std::vector<std::uint64_t> hashes(rows);
     for (const Fingerprint& part : *parts) {
         for (std::size_t row = 0; row < rows; ++row) {
-            hashes[row] = hashes[row] * 1'000'003 + std::hash<std::string_view>()(part.of(row));
+            hashes[row] = part.hash(row, hashes[row]);
         }
     }
-    const auto hash = [&](std::uint32_t row) { return hashes[row]; };
     const auto same = [&](std::uint32_t left, std::uint32_t right) {
         return hashes[left] == hashes[right] &&
                std::all_of(parts->begin(), parts->end(),
                            [&](const Fingerprint& part) { return part.of(left) == part.of(right); });
     };
-    std::pmr::monotonic_buffer_resource memory;
-    std::pmr::unordered_map<std::uint32_t, std::uint32_t, decltype(hash), decltype(same)> groups(
-        rows, hash, same, &memory);
+    // Open addressing, at most half full.
+    constexpr std::uint32_t vacant = UINT32_MAX;
+    const int bits = std::bit_width(rows) + 1;
+    Indices groups(std::size_t{1} << bits, vacant);
     Grouping grouping;
+    grouping.group_of_row.reserve(rows);
     for (std::uint32_t row = 0; row < rows; ++row) {
-        const auto [group, added] = groups.try_emplace(row, grouping.first_rows.size());
-        if (added) {
+        std::size_t slot = hashes[row] >> (64 - bits);
+        while (groups[slot] != vacant && !same(grouping.first_rows[groups[slot]], row)) {
+            slot = (slot + 1) & (groups.size() - 1);
+        }
+        if (groups[slot] == vacant) {
+            groups[slot] = grouping.first_rows.size();
             grouping.first_rows.push_back(row);
         }
-        grouping.group_of_row.push_back(group->second);
+        grouping.group_of_row.push_back(groups[slot]);
     }
     return grouping;
 }
@@ -109,7 +125,9 @@ NodeId RowSelector::select_elements(NodeId id) {
     }
     NodeId result = 0;
     if (node.fixed()) {
-        result = graph_.constant(share(items_at(*node.values, rows_)));
+        result = consecutive(rows_) && !rows_.empty()
+                     ? graph_.slice(id, rows_[0], rows_.size())
+                     : graph_.constant(share(items_at(node.numbers(), rows_)));
     } else if (node.elementwise) {
         std::vector<NodeId> inputs;
         for (const NodeId input : node.inputs) {
