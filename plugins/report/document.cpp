@@ -267,11 +267,13 @@ private:
 
     void provenance() {
         html_ += fmt::format(
-            R"(<section id="run"><h2>This run</h2><p>Credence {}, with the seed {}. This is the pipeline with )"
-            R"(every default filled in; running it repeats the analysis.</p><pre class="resolved">{}</pre>)"
+            R"(<section id="run"><h2>This run</h2><p>Credence {}, with the seed {}. This is the pipeline{}; )"
+            R"(running it repeats the analysis.</p><pre class="resolved">{}</pre>)"
             "<details><summary>Licences of the libraries in this "
             "page</summary><pre>{}</pre></details></section>\n",
-            escaped(record_.version), record_.seed, escaped(record_.resolved), escaped(library_notices));
+            escaped(record_.version), record_.seed,
+            record_.runs == nullptr ? " with every default filled in" : "", escaped(record_.resolved),
+            escaped(library_notices));
     }
 
     const RunRecord& record_;

@@ -32,8 +32,13 @@ struct Panel {
     std::vector<Point> points{};
 
     [[nodiscard]] bool varies() const {
-        return std::any_of(points.begin(), points.end(),
-                           [&](const Point& one) { return one.value != points[0].value; });
+        double least = not_a_number;
+        double most = not_a_number;
+        for (const Point& point : points) {
+            least = std::fmin(least, point.value);
+            most = std::fmax(most, point.value);
+        }
+        return least < most;
     }
 };
 
