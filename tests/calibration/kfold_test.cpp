@@ -128,14 +128,14 @@ TEST_CASE("a group that is held out is predicted from the population") {
     }
 }
 
-TEST_CASE("groups follow their rows when some are dropped") {
+TEST_CASE("groups follow their rows when some are dropped, which is said once") {
     const auto file =
         write_file(fresh_folder() / "rows.csv", "y,x,site\n1,NA,a\n2,1,b\n3,2,a\n4,3,b\n5,4,a\n");
-    auto folds = folds_of(run("data: {file: " + file.string() + R"(, missing: drop}
+    const RunReport report = run("data: {file: " + file.string() + R"(, missing: drop}
 model: {priors: {b: 'normal(0, 1)'}, likelihood: {y: 'normal(b * x, 1)'}}
-steps: [conjugate, kfold: {by: site}])")
-                              .step("kfold")
-                              .results);
+steps: [conjugate, kfold: {by: site}])");
+    CHECK(report.step("kfold").results.warnings.size() == 1);
+    auto folds = folds_of(report.step("kfold").results);
     CHECK(folds.size() == 4);
     CHECK((folds[2] == folds[4] && folds[3] == folds[5] && folds[2] != folds[3]));
 }

@@ -146,7 +146,9 @@ TEST_CASE("only the log likelihood shows that a sampler ignores the data") {
 }
 
 TEST_CASE("sbc passes right draws, however few or autocorrelated") {
-    check_calibrated(planted("draws: 3", 500));
+    const Results few = planted("draws: 3", 500);
+    check_calibrated(few);
+    CHECK_THAT(all_warnings(few), ContainsSubstring("too short to judge"));
     const Results sticky = planted("memory: 0.97, draws: 1000", 500);
     check_calibrated(sticky);
     CHECK_THAT(all_warnings(sticky), ContainsSubstring("the chains mixed badly in"));
@@ -205,20 +207,15 @@ TEST_CASE("an interrupted sbc keeps its finished replications") {
           unbroken.results.table("calibration").at("mu", "p_value").number());
 }
 
-TEST_CASE("sbc warns of a likelihood whose arguments change with its own outcome") {
-    const RunReport report = run(R"(
-data: {y: [1, 2, 4]}
-model: {priors: {mu: 'normal(0, 1)'}, likelihood: {y: 'normal(mu, sd(y))'}}
-steps: [sbc: {replications: 20, sampler: {nuts: {chains: 1, draws: 50}}}])");
-    CHECK_THAT(all_warnings(report.step("sbc").results), ContainsSubstring("uses 'y' itself"));
-}
-
 TEST_CASE("sbc refuses what it can't simulate or fit") {
     CHECK_THAT(refusal(unknown_mean("", "flat()")), ContainsSubstring("improper"));
     CHECK_THAT(refusal(unknown_mean("", "normal(mean(y), 1)")),
                ContainsSubstring("depends on the outcome 'y'"));
     CHECK_THAT(refusal(unknown_mean("", "normal(0, 1)", ", potentials: {pull: -mu^2}")),
                ContainsSubstring("potential 'pull'"));
+    CHECK_THAT(refusal("data: {hits: [1, 2, 4, 0, 7], misses: [9, 5, 4, 8, 6]}\n"
+                       "model: {formula: 'cbind(hits, misses) ~ 1', family: binomial}\nsteps: [sbc]"),
+               ContainsSubstring("uses 'hits' itself"));
     CHECK_THAT(refusal(unknown_mean("sampler: nust")), ContainsSubstring("did you mean 'nuts'"));
     CHECK_THAT(refusal(unknown_mean("sampler: map")), ContainsSubstring("draws"));
     CHECK_THAT(refusal(unknown_mean("variables: nu")), ContainsSubstring("'nu' is not a parameter"));

@@ -69,7 +69,11 @@ void summarise_fits(std::span<const FitNotes> fits, std::string_view unit, Resul
         count += fit.mixed_badly() ? 1 : 0;
         worst.note({fit.rhat, fit.ess, fit.ess});
     }
-    if (count > 0) {
+    if (count > 0 && std::isnan(worst.rhat + worst.ess)) {
+        results.warnings.push_back(fmt::format("the chains of {} of {} {}s are too short to judge, or never "
+                                               "move: give the sampler more `draws` and `warmup`",
+                                               count, fits.size(), unit));
+    } else if (count > 0) {
         results.warnings.push_back(fmt::format(
             "the chains mixed badly in {} of {} {}s, with R-hat up to {:.2f} and ESS down to {:.0f}: "
             "give the sampler more `draws` and `warmup`, or try `noncentered` for group effects",

@@ -28,6 +28,18 @@ void require_fixed_prior(const Model& model, const Term& term) {
     }
 }
 
+bool same_operands(const Model& one, const Model& other, std::size_t term, std::span<const double> values) {
+    const auto first = one.evaluator();
+    const auto second = other.evaluator();
+    const auto close = [](double left, double right) {
+        return !(std::abs(left - right) > 1e-9 * std::abs(left));
+    };
+    return std::ranges::equal(first->operands(term, values), second->operands(term, values),
+                              [&](const Operand& left, const Operand& right) {
+                                  return std::ranges::equal(left.values, right.values, close);
+                              });
+}
+
 /// Among evenly spaced draws, half as many as their effective size, so that they are all but independent.
 /// The rank is spread evenly over its step and those of its ties, which makes it exactly uniform for any
 /// number of independent draws. Numbers that differ by rounding are tied, and NaN is the highest.
@@ -75,7 +87,37 @@ Replicator::Replicator(const StepSetup& setup)
                 "give it a distribution that reads its outcome from the pipeline's data");
         }
     }
+    if (const Term* term = self_dependent_term()) {
+        throw InputError(
+            term->position,
+            fmt::format(
+                "the likelihood of '{0}' uses '{0}' itself, so it would change with each simulated one",
+                term->name),
+            "give what should stay fixed, such as the trials, a column of its own");
+    }
     setup.check_fit(sampler_);
+}
+
+/// A term's parents never include itself, so a trial simulation has to show it.
+const Term* Replicator::self_dependent_term() const {
+    std::vector<double> values(model_.value_count());
+    Random random(0);
+    try {
+        steps::draw_parameters(model_, priors_, values, random);
+        const Outcomes drawn = steps::draw_outcomes(model_, likelihoods_, values, random);
+        for (const std::size_t place : likelihoods_) {
+            const Term& term = model_.terms()[place];
+            Outcomes own;
+            own.values[term.name] = drawn.values.at(term.name);
+            if (!same_operands(model_, *model_.with_outcomes(own), place, values)) {
+                return &term;
+            }
+        }
+    } catch (const InputError&) {
+        // The replications count such failures, and pass on the model's own warning of this fault.
+        return nullptr;
+    }
+    return nullptr;
 }
 
 std::vector<std::string> Replicator::names() const {

@@ -36,6 +36,9 @@ public:
     [[nodiscard]] Replication replicate(Random random, StepContext& context) const;
 
 private:
+    /// A likelihood whose arguments follow its own outcome, or null.
+    [[nodiscard]] const Term* self_dependent_term() const;
+
     const Model& model_;
     Config sampler_;
     std::vector<Column> columns_;
