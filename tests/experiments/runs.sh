@@ -5,6 +5,12 @@ credence=$1
 # A failed test leaves no run behind.
 trap 'jobs -p | xargs -r kill 2>/dev/null; rm -rf "$work"' EXIT
 
+# Followed by the number of ranks. It keeps to shared memory and loopback.
+# shellcheck disable=SC2034
+mpi=(mpirun --oversubscribe --bind-to none --mca plm isolated --mca pml ob1 --mca btl 'self,vader'
+    --mca btl_vader_single_copy_mechanism none --mca oob_tcp_if_include lo -n)
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
 cat >model.yaml <<'END'
 data:
   plot: [a, a, b, b, c, c, d, d]
