@@ -42,7 +42,7 @@ TEST_CASE("an unchanged rerun does nothing, and gives the same results") {
 TEST_CASE("a change redoes the steps that it reaches, and no other") {
     const auto [change, expected] = GENERATE(table<std::string, std::string>({
         {"title=Other", ""},
-        {"steps.nuts.target_accept=0.8", ""},
+        {"steps.nuts.target_accept=0.80", ""},
         {"steps.summary.prob=0.5", "summary"},
         {"steps.predict.at={x: [6, 7]}", "predict"},
         {"steps.nuts.target_accept=0.9", "nuts summary predict"},
@@ -75,6 +75,50 @@ TEST_CASE("data is judged by its content, and not by its size or date") {
     const RunReport changed = study.run();
     CHECK(redone(changed) == expected);
     CHECK(findings(changed) == findings(study.run_afresh()));
+}
+
+TEST_CASE("the levels of a source that the model does not name still count") {
+    const Study study(R"(
+data: [{file: keyed.csv, key: k}, {file: other.csv, levels: {k: [a, b, c]}}]
+model:
+  priors: {m: 'normal(0, 100)'}
+  likelihood: {y: 'normal(m * [1, 2, 3], 1)'}
+steps: [map]
+)");
+    write_file(study.folder / "keyed.csv", "k,y\na,1\nb,5\nc,30\n");
+    write_file(study.folder / "other.csv", "k,z\na,1\nb,2\nc,3\n");
+    const std::string first = findings(study.run());
+    const std::string reversed = "data.2.levels.k=[c, b, a]";
+    CHECK(findings(study.run_afresh({reversed})) != first);
+    CHECK(findings(study.run({reversed})) == findings(study.run_afresh({reversed})));
+}
+
+TEST_CASE("two links that swap their targets are a change") {
+    const Study study("steps: [read_draws: {files: [first.csv, second.csv]}]");
+    write_file(study.folder / "low.csv", "a\n1\n2\n3\n4\n");
+    write_file(study.folder / "high.csv", "a\n5\n6\n7\n8\n");
+    for (const bool swapped : {false, true}) {
+        for (const std::string link : {"first.csv", "second.csv"}) {
+            remove(study.folder / link);
+            std::filesystem::create_symlink((link == "first.csv") == swapped ? "high.csv" : "low.csv",
+                                            study.folder / link);
+        }
+        CHECK(study.run().steps[0].draws->read_columns(0, 1)[0] == (swapped ? 5 : 1));
+    }
+}
+
+TEST_CASE("the report of a step that failed does not stand for that step when it has succeeded") {
+    const Study study(counts_model + "steps: [nuts: {draws: 50}, report]");
+    if (refusal(study.text) != "accepted") {
+        WARN("this build has no report");
+        return;
+    }
+    create_directories(study.out / "nuts");
+    write_file(study.out / "nuts/draws.json", "in the way");
+    REQUIRE(!study.run().complete());
+    remove(study.out / "nuts/draws.json");
+    CHECK(redone(study.run()) == "report");
+    CHECK(redone(study.run()).empty());
 }
 
 TEST_CASE("adding a diagnostic or a report does not sample again") {

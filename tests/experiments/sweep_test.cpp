@@ -108,6 +108,36 @@ TEST_CASE("a sweep that grows or shrinks reuses the runs that it had, under thei
     }
 }
 
+TEST_CASE("a sweep whose paths are reordered, or gain one that changes nothing, is reused") {
+    const Study study(counts_model +
+                      "steps: [nuts: {draws: 50}]\nsweep: {seed: [1, 2], steps.nuts.thin: [1, 2]}");
+    REQUIRE(study.run().complete());
+    CHECK(redone(study.run({"sweep.steps.nuts.chains=[4]"})).empty());
+    CHECK(
+        redone(study.run({"sweep={steps.nuts.chains: [4], steps.nuts.thin: [1, 2], seed: [1, 2]}"})).empty());
+}
+
+TEST_CASE("no override is undone by a sweep in silence") {
+    const Study study(counts_model + "steps: [nuts]\nsweep: {steps.nuts: [slice, {hmc: {draws: 70}}]}");
+    REQUIRE(study.run({"steps.nuts.draws=30"}).complete());
+    CHECK(open_draws(study.out / "runs/2/nuts")->length() == 30);
+    CHECK_THROWS_WITH(study.run({"steps.nuts=nuts"}), ContainsSubstring("in every run"));
+}
+
+TEST_CASE("swept labels that look like numbers stay as typed") {
+    const auto [values, second] =
+        GENERATE(table<std::string, std::string>({{"[2, 01]", "01"}, {"[1.1, 1.10]", "1.10"}}));
+    const RunReport report = Study(counts_model + "steps: [conjugate]\nsweep: {title: " + values + "}").run();
+    CHECK(report.runs.at(1, "title").text() == second);
+}
+
+TEST_CASE("a sweep does not remove a file that one of its runs reads") {
+    const Study study(counts_model + "steps: [simulate]");
+    REQUIRE(study.run().complete());
+    CHECK_THROWS_WITH(study.run({"sweep={data: [{y: [1]}, out/simulate/outcomes.csv]}"}),
+                      ContainsSubstring("this run would remove"));
+}
+
 TEST_CASE("a sweep that can't be meant is refused with its place") {
     const auto [sweep, cause] = GENERATE(table<std::string, std::string>({
         {"[1, 2]", "must be a map"},
@@ -115,6 +145,9 @@ TEST_CASE("a sweep that can't be meant is refused with its place") {
         {"{steps: {nuts: {draws: [1, 2]}}}", "whole path with dots"},
         {"{steps.nut.draws: [1, 2]}", "did you mean 'nuts'"},
         {"{steps.nuts.drawz: [1, 2]}", "did you mean 'draws'"},
+        {"{model.priors.rat: [exponential(1), exponential(2)]}", "did you mean 'rate'"},
+        {"{model.let.scale: [1, 2]}", "nothing uses 'scale'"},
+        {"{data.z: [1, 2]}", "nothing uses 'z'"},
         {"{sede: [1, 2]}", "did you mean 'seed'"},
         {"{sweep.seed: [1]}", "can't change itself"},
         {"{a: &v [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *v, c: *v, d: *v, e: *v, f: *v}", "limit of 100000 runs"},

@@ -69,7 +69,7 @@ RunReport Pipeline::run(const RunSettings& settings) const {
     RunFolder folder(settings.out);
     RunReport report;
     try {
-        shelve_runs(folder, runs_->grid, plan.provenance, settings.fresh);
+        shelve_runs(folder, runs_->grid, runs_->inputs(), settings.fresh);
         with_threads(settings.threads, settings.executor, [&] {
             report = runs_->is_sweep() ? run_sweep(*runs_, folder, settings, cluster.get())
                                        : RunReport{run_plan(plan, folder, settings, cluster.get(), false)};

@@ -6,6 +6,7 @@
 #include "run/schedule.hpp"
 #include "run/stored_step.hpp"
 #include "sweep/sweep.hpp"
+#include "values/bytes.hpp"
 
 #include <fmt/format.h>
 
@@ -73,9 +74,7 @@ void Pipeline::serve(const std::function<Pipeline()>& read, const RunSettings& s
         } catch (const Interrupted&) {
             answer.interrupted = true;
         }
-        State state;
-        state(answer);
-        return state.saved();
+        return bytes_of(answer);
     };
     with_threads(0, settings.executor, [&] { settings.executor->serve(work); });
 }

@@ -1,9 +1,10 @@
 #include "pipeline/keys.hpp"
 
-#include "model/syntax/tokens.hpp"
+#include "pipeline/mentions.hpp"
 #include "pipeline/sources.hpp"
 #include "registry/library.hpp"
 #include "values/digest.hpp"
+#include "values/files.hpp"
 
 #include <algorithm>
 
@@ -19,43 +20,13 @@ std::string digest_of(const std::filesystem::path& file) {
     }
 }
 
-/// All that some config could refer to: variables and plugins by name, and the paths in `file("x")`.
-struct Mentions {
-    std::set<std::string, std::less<>> names;
-    std::set<std::string> paths;
-
-    void add(const Config& config) {
-        if (config.kind() == Config::Kind::scalar) {
-            add_text(config);
-        } else if (config.kind() == Config::Kind::list) {
-            for (const Config& item : config.items()) {
-                add(item);
-            }
-        } else {
-            for (const Config::Entry& entry : config.entries()) {
-                add(entry.key);
-                add(entry.value);
-            }
-        }
-    }
-
-    void add_text(const Config& scalar) {
-        names.insert(scalar.text());
-        std::vector<Token> tokens;
-        try {
-            tokens = tokenize(Config::of_text(scalar.text()));
-        } catch (const InputError&) {
-            // It is no expression, so only the whole can be a name.
-            return;
-        }
-        for (std::size_t index = 0; index < tokens.size(); ++index) {
-            names.insert(tokens[index].text);
-            if (index > 1 && tokens[index].kind == Token::Kind::label && tokens[index - 2].text == "file") {
-                paths.insert(tokens[index].text);
-            }
-        }
-    }
-};
+/// So that 0.80 counts as 0.8.
+Config plain_value(const StepDeclaration& step, const Config::Entry& option) {
+    const bool is_number = std::any_of(step.options.begin(), step.options.end(), [&](const Option& declared) {
+        return declared.name == option.key.text() && declared.type == Option::Type::number;
+    });
+    return is_number ? Config::of_text(number_text(option.value.number())) : option.value;
+}
 
 class Keys {
 public:
@@ -67,8 +38,7 @@ public:
             if (!source->file.empty()) {
                 plan.provenance.files[source->resolved.find("file")->text()] = source->digest;
                 // A key holds what was read, whatever read it.
-                Digest unused;
-                add_libraries(unused, [&](const Listing& listing) {
+                list_libraries([&](const Listing& listing) {
                     return listing.kind == "reader" && listing.name == source->reader;
                 });
             }
@@ -105,14 +75,12 @@ public:
         for (const Config::Entry& option : step.options.resolved().entries()) {
             const std::string& name = option.key.text();
             const bool sets_length = step.samples && (name == "draws" || name == "until");
-            (sets_length ? length : digest).add(name).add(option.value);
+            (sets_length ? length : digest).add(name).add(plain_value(*step.declaration, option));
             if (!sets_length && name != "id" && name != "from" && name != "model") {
                 mentions.add(option.value);
             }
         }
-        for (const std::string& path : mentions.paths) {
-            step.reads.files.insert(weakly_canonical(absolute(plan_.data.folder / path)));
-        }
+        step.reads.files.insert(mentions.paths.begin(), mentions.paths.end());
         add_files(digest, step.reads.files);
         add_data(digest, mentions, step.reads.all_data);
         known = add_plugins(digest, step, mentions) && known;
@@ -139,28 +107,23 @@ private:
         mentions.add(source.config);
         Digest digest;
         digest.add(model.name).add(source.config).add(source.unexpanded).add(model.model->warnings());
-        std::set<std::filesystem::path> files;
-        for (const std::string& path : mentions.paths) {
-            files.insert(weakly_canonical(absolute(source.folder / path)));
-        }
-        add_files(digest, files);
+        add_files(digest, mentions.paths);
         add_data(digest, mentions, false);
-        // The key holds what a front end wrote, so this is for the provenance alone.
-        Digest unused;
-        add_libraries(unused, [&](const Listing& listing) {
+        // The key holds what a front end wrote.
+        list_libraries([&](const Listing& listing) {
             return listing.kind == "front end" && source.unexpanded.find(listing.name) != nullptr;
         });
         return add_calls(digest, mentions) ? digest.text() : "";
     }
 
-    void add_files(Digest& digest, const std::set<std::filesystem::path>& files) {
-        // The paths are in the options already; absolute, they would tie the key to the pipeline's place.
-        for (const std::filesystem::path& file : files) {
+    void add_files(Digest& digest, const std::set<std::string>& paths) {
+        for (const std::string& path : paths) {
+            const std::filesystem::path file = located(plan_.data.folder, path);
             const auto [entry, added] = plan_.provenance.files.try_emplace(file);
             if (added) {
                 entry->second = digest_of(file);
             }
-            digest.add(entry->second);
+            digest.add(path).add(entry->second);
         }
     }
 
@@ -173,7 +136,8 @@ private:
                     used = true;
                 }
             }
-            if (used) {
+            // A source's key and levels also order the labels of the others.
+            if (used || !source->key.empty() || !source->levels.empty()) {
                 add_options(digest, *source);
             }
         }
@@ -237,6 +201,12 @@ private:
         });
     }
 
+    /// In the provenance, but in no key.
+    void list_libraries(const std::function<bool(const Listing&)>& wanted) {
+        Digest unused;
+        add_libraries(unused, wanted);
+    }
+
     bool add_libraries(Digest& digest, const std::function<bool(const Listing&)>& wanted) {
         bool known = true;
         for (const Registry::Origin& origin : registry_.origins(wanted)) {
@@ -270,10 +240,12 @@ void assign_keys(Plan& plan) {
     }
 }
 
-std::string changed_file(const PlannedStep& step, const Provenance& provenance) {
-    for (const std::filesystem::path& file : step.reads.files) {
-        if (digest_of(file) != provenance.files.at(file)) {
-            return file;
+std::string changed_file(const PlannedStep& step, const std::filesystem::path& folder,
+                         const Provenance& provenance) {
+    for (const std::string& path : step.reads.files) {
+        const auto listed = provenance.files.find(located(folder, path));
+        if (listed == provenance.files.end() || digest_of(listed->first) != listed->second) {
+            return path;
         }
     }
     return {};

@@ -10,6 +10,7 @@ namespace credence {
 void assign_keys(Plan& plan);
 
 /// The first of the step's files that is no longer what its key says, or nothing.
-std::string changed_file(const PlannedStep& step, const Provenance& provenance);
+std::string changed_file(const PlannedStep& step, const std::filesystem::path& folder,
+                         const Provenance& provenance);
 
 } // namespace credence

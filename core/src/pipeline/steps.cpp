@@ -32,7 +32,7 @@ private:
 /// A path, a map with `file`, or a list of them, with each path made absolute.
 Config with_absolute_paths(const Config& value, const std::filesystem::path& folder) {
     if (value.kind() == Config::Kind::scalar) {
-        return Config::of_text(weakly_canonical(absolute(folder / value.text())));
+        return Config::of_text(located(folder, value.text()));
     }
     if (value.kind() == Config::Kind::map) {
         const Config* file = value.find("file");
@@ -62,8 +62,8 @@ Config::Entry split_entry(const Config& entry) {
     return entry.entries()[0];
 }
 
-void add_paths(const Config& absolute_paths, Reads& reads) {
-    for (const Config& item : absolute_paths.items()) {
+void add_paths(const Config& value, Reads& reads) {
+    for (const Config& item : value.items()) {
         const Config* path = item.kind() == Config::Kind::map ? item.find("file") : &item;
         if (path != nullptr && path->kind() == Config::Kind::scalar) {
             reads.files.insert(path->text());
@@ -98,7 +98,7 @@ public:
     [[nodiscard]] Variable data(const Config& text) const override { return evaluate_data(source_, text); }
     [[nodiscard]] std::unique_ptr<LabelledData> labelled(const Config* sources) const override {
         if (sources != nullptr) {
-            add_paths(with_absolute_paths(*sources, source_.folder), reads_);
+            add_paths(*sources, reads_);
         }
         reads_.all_data = reads_.all_data || sources == nullptr;
         return label_columns(sources != nullptr ? read_sources(*sources, source_.folder, *source_.registry)
@@ -110,7 +110,7 @@ public:
         } catch (const InputError& error) {
             throw error.placed(path.position());
         }
-        add_paths(with_absolute_paths(path, source_.folder), reads_);
+        add_paths(path, reads_);
         return source_.folder / path.text();
     }
     void check_fit(const Config& entry) const override {
@@ -167,7 +167,7 @@ public:
         for (const Option& option : declaration->options) {
             if (takes_paths(option) && options.has(option.name)) {
                 const Config paths = with_absolute_paths(options.config(option.name), data_.folder);
-                add_paths(paths, step.reads);
+                add_paths(options.config(option.name), step.reads);
                 resolved = with_entry(resolved, Config::of_text(option.name), paths);
             }
         }

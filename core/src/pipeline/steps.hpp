@@ -17,7 +17,8 @@ struct NamedModel {
 
 /// What a step has asked its setup for, beside its options and model.
 struct Reads {
-    std::set<std::filesystem::path> files{};
+    /// As they are written.
+    std::set<std::string> files{};
     bool all_data = false;
 };
 

@@ -128,16 +128,19 @@ void attempt(const Placement& placement, const Provenance& provenance, RunFolder
         report.work_seconds = report.work_seconds > 0 ? report.work_seconds : report.seconds;
     };
     const auto require_unchanged = [&] {
-        if (const std::string file = changed_file(*placement.step, provenance); !file.empty()) {
+        if (const std::string file = changed_file(*placement.step, placement.data->folder, provenance);
+            !file.empty()) {
             remove_all(placement.work);
             throw InputError(fmt::format("'{}' changed after the pipeline was read", file), "run again");
         }
     };
+    bool performed = false;
     try {
         try {
             Context context(placement, ended);
             context.perform();
             require_unchanged();
+            performed = true;
             stop_clock();
             report.status = Status::done;
             report.error.clear();
@@ -146,7 +149,9 @@ void attempt(const Placement& placement, const Provenance& provenance, RunFolder
         } catch (...) {
             report.status = Status::failed;
             report.error = failure_text(report.plugin, placement.step->position);
-            discard_files(placement);
+            if (!performed) {
+                discard_files(placement);
+            }
         }
     } catch (const Interrupted&) {
         report.status = Status::interrupted;

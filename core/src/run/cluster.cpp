@@ -1,6 +1,7 @@
 #include "run/cluster.hpp"
 
 #include "run/failure.hpp"
+#include "values/bytes.hpp"
 
 #include <future>
 #include <list>
@@ -77,10 +78,8 @@ void Cluster::hold(const std::function<void()>& work) {
 }
 
 std::string Cluster::send(std::size_t slot, Order order) {
-    State state;
-    state(order);
     Answer answer;
-    State(executor_.run(slot, state.saved()))(answer);
+    State(executor_.run(slot, bytes_of(order)))(answer);
     if (answer.interrupted) {
         throw Interrupted();
     }

@@ -3,6 +3,7 @@
 #include "run/context.hpp"
 #include "run/failure.hpp"
 #include "store/sealed.hpp"
+#include "values/bytes.hpp"
 
 #include <fmt/format.h>
 
@@ -28,11 +29,6 @@ struct JobAnswer {
         state(recalled);
         state(was_damaged);
     }
-    std::string bytes() {
-        State state;
-        exchange(state);
-        return state.saved();
-    }
 };
 
 } // namespace
@@ -45,7 +41,7 @@ std::string Context::do_job(std::size_t number, const std::function<void()>& loo
         if (auto stored = at_.resumable ? read_sealed(journal) : std::nullopt) {
             JobAnswer answer;
             State(std::move(*stored))(answer);
-            return JobAnswer{std::move(answer.content), answer.seconds, true}.bytes();
+            return bytes_of(JobAnswer{std::move(answer.content), answer.seconds, true});
         }
     } catch (const Damaged&) {
         damaged = true;
@@ -62,7 +58,7 @@ std::string Context::do_job(std::size_t number, const std::function<void()>& loo
     const auto start = std::chrono::steady_clock::now();
     State content;
     step_->job(number, context, content);
-    std::string answer = JobAnswer{content.saved(), seconds_since(start), false, damaged}.bytes();
+    std::string answer = bytes_of(JobAnswer{content.saved(), seconds_since(start), false, damaged});
     if (at_.resumable) {
         write_sealed(journal, answer);
     }

@@ -135,6 +135,10 @@ private:
         }
         report.results.wants_figures = wants_figures(place);
         Placement placement = place_step(plan_, place, steps_, folder_.path(), settings_);
+        // A survey of steps that did not finish must not stand for one of steps that did.
+        for (const std::size_t earlier : awaited_by(plan_.steps, place)) {
+            placement.resumable = placement.resumable && steps_[earlier].report.status == Status::done;
+        }
         placement.cluster = shareable ? cluster_ : nullptr;
         attempt(placement, plan_.provenance, folder_, steps_[place]);
     }

@@ -6,6 +6,7 @@
 #include "sampling/kept_chain.hpp"
 #include "sampling/until.hpp"
 #include "store/sealed.hpp"
+#include "values/bytes.hpp"
 
 #include <fmt/format.h>
 
@@ -31,11 +32,6 @@ struct Standing {
         state(resumed);
         state(was_damaged);
         state(chain);
-    }
-    std::string bytes() {
-        State state;
-        exchange(state);
-        return state.saved();
     }
 };
 
@@ -79,10 +75,8 @@ public:
         length_ = length;
         prepare(context);
         Standing standing = extend(number, context);
-        State state;
-        state(chains_[number]->chain);
-        standing.chain = state.saved();
-        return standing.bytes();
+        standing.chain = bytes_of(chains_[number]->chain);
+        return bytes_of(standing);
     }
 
 private:
@@ -170,9 +164,9 @@ private:
     void extend_all(Context& context) {
         const auto here = [&](std::size_t number) {
             try {
-                return extend(number, context).bytes();
+                return bytes_of(extend(number, context));
             } catch (const Abandoned&) {
-                return Standing().bytes();
+                return bytes_of(Standing());
             } catch (...) {
                 failed_ = true;
                 throw;

@@ -3,6 +3,7 @@
 #include "store/sealed.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace credence {
 namespace {
@@ -78,9 +79,10 @@ void KeptChain::pause() {
     if (ending_) {
         std::rethrow_exception(ending_);
     }
-    // Saving takes at most a fortieth of the time, however large the chain or slow the disk.
+    // Saving takes about a fortieth of the time at most. One stall of the disk does not put off the next.
     const auto now = Clock::now();
-    next_save_ = now + std::max<Clock::duration>(interval(), 40 * (now - counted_));
+    const Clock::duration cost = std::min(now - counted_, std::exchange(last_cost_, now - counted_));
+    next_save_ = now + std::max<Clock::duration>(interval(), 40 * cost);
 }
 
 void KeptChain::extend(std::size_t length, Progress progress) {

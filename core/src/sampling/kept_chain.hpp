@@ -36,6 +36,7 @@ private:
     Progress progress_;
     Clock::time_point counted_;
     Clock::time_point next_save_;
+    Clock::duration last_cost_{};
     /// Why it must end, and by when.
     std::exception_ptr ending_;
     Clock::time_point deadline_;

@@ -2,6 +2,7 @@
 
 #include "config/yaml.hpp"
 #include "store/sealed.hpp"
+#include "values/bytes.hpp"
 #include "values/digest.hpp"
 #include "values/files.hpp"
 
@@ -223,9 +224,7 @@ void RunFolder::publish(const std::string& id, StepRecord record) {
             record.files[entry->path().lexically_relative(work)] = Digest::of_file(*entry);
         }
     }
-    State state;
-    state(record);
-    write_sealed(store_ / (id + record_extension), state.saved());
+    write_sealed(store_ / (id + record_extension), bytes_of(record));
     const std::lock_guard lock(mutex_);
     move_into_place(record);
 }

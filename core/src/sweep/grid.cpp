@@ -31,6 +31,17 @@ Value cell_of(const Config& value) {
     return text == "true" || text == "false" ? Value(text == "true") : Value(text);
 }
 
+/// Whether some are labels that numbers would misspell or merge: 007, or 1.1 beside 1.10.
+bool are_labels(std::span<const Config> values) {
+    std::map<double, std::string> spellings;
+    return std::any_of(values.begin(), values.end(), [&](const Config& value) {
+        const std::string text = text_of(value);
+        const double number = parse_number(text).value_or(NAN);
+        return !std::isnan(number) && ((text[0] == '0' && std::isdigit(text[1]) != 0) ||
+                                       spellings.try_emplace(number, text).first->second != text);
+    });
+}
+
 } // namespace
 
 Grid::Grid(const Config& pipeline) {
@@ -55,6 +66,7 @@ Grid::Grid(const Config& pipeline) {
             throw InputError(path.position(),
                              fmt::format("the sweep has more than the limit of {} runs", limit::sweep_runs));
         }
+        labelled_.push_back(are_labels(values.items()));
     }
 }
 
@@ -100,13 +112,22 @@ Config Grid::apply(const Config& pipeline, std::size_t run, const StepTest& is_s
 std::vector<Value> Grid::cells(std::size_t run) const {
     std::vector<Value> cells{run + 1};
     for (const Config::Entry& setting : settings(run)) {
-        cells.push_back(cell_of(setting.value));
+        cells.push_back(labelled_[cells.size() - 1] ? text_of(setting.value) : cell_of(setting.value));
     }
     return cells;
 }
 
 std::string Grid::identity(std::size_t run) const {
-    return Digest().add(Config::of_entries(settings(run))).text();
+    std::vector<Config::Entry> sorted = settings(run);
+    std::sort(sorted.begin(), sorted.end(),
+              [](const auto& left, const auto& right) { return left.key.text() < right.key.text(); });
+    Digest paths;
+    Digest values;
+    for (const Config::Entry& setting : sorted) {
+        paths.add(setting.key);
+        values.add(setting.value);
+    }
+    return paths.text() + values.text();
 }
 
 std::string Grid::describe(std::size_t run) const {

@@ -22,7 +22,7 @@ public:
     [[nodiscard]] Config apply(const Config& pipeline, std::size_t run, const StepTest& is_step) const;
     /// The run's number, from 1, and its value for each path, as tables show them.
     [[nodiscard]] std::vector<Value> cells(std::size_t run) const;
-    /// A digest of its paths and values.
+    /// A digest of its paths, and then one as long of its values.
     [[nodiscard]] std::string identity(std::size_t run) const;
     /// "seed = 2, model.priors.tau = half_normal(1)"
     [[nodiscard]] std::string describe(std::size_t run) const;
@@ -31,6 +31,8 @@ private:
     [[nodiscard]] std::vector<Config::Entry> settings(std::size_t run) const;
 
     Config sweep_;
+    /// For each path, whether its values stay text.
+    std::vector<bool> labelled_;
     std::size_t size_ = 1;
 };
 

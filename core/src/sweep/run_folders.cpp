@@ -26,6 +26,12 @@ fs::path shelf_of(const fs::path& top, const std::string& identity) {
     return RunFolder::store_of(top) / runs_name / identity;
 }
 
+/// A run of other paths may have had the same values, which its steps' keys then show.
+bool stays(const fs::path& top, const std::string& label, const std::string& identity) {
+    const bool same_paths = label.starts_with(identity.substr(0, identity.size() / 2));
+    return label == identity || (!same_paths && !exists(shelf_of(top, identity)));
+}
+
 } // namespace
 
 void empty_run(RunFolder& folder, const Provenance& inputs, bool fresh) {
@@ -43,7 +49,8 @@ void shelve_runs(const RunFolder& top, const Grid& grid, const Provenance& input
         const bool in_grid =
             !grid.paths().empty() && number >= 1 && number <= static_cast<double>(grid.size());
         if (label.empty() || is_symlink(folder) ||
-            (!fresh && in_grid && label == grid.identity(static_cast<std::size_t>(number) - 1))) {
+            (!fresh && in_grid &&
+             stays(top.path(), label, grid.identity(static_cast<std::size_t>(number) - 1)))) {
             continue;
         }
         RunFolder earlier(folder);

@@ -1,7 +1,10 @@
 #include "sweep/runs.hpp"
 
 #include "config/maps.hpp"
+#include "pipeline/mentions.hpp"
+#include "sweep/conflicts.hpp"
 #include "values/digest.hpp"
+#include "values/files.hpp"
 
 #include <fmt/format.h>
 
@@ -40,15 +43,12 @@ Config with_settings(Config config, const Settings& settings, const Registry& re
         throw InputError(config.position(), "this is not a pipeline",
                          "a pipeline is a YAML map with `data`, `model` and `steps`");
     }
+    std::vector<Config::Entry> overrides;
     for (const std::string& assignment : settings.overrides) {
-        const Config::Entry setting = read_override(assignment);
-        const std::string& path = setting.key.text();
-        if (const Config* sweep = config.find("sweep");
-            sweep != nullptr && sweep->kind() == Config::Kind::map && sweep->find(path) != nullptr) {
-            throw InputError(setting.key.position(), fmt::format("the sweep sets '{}' in every run", path),
-                             fmt::format("change its values with --set 'sweep.{}=[...]'", path));
-        }
-        config = with_value(config, setting, step_test(registry));
+        config = with_value(config, overrides.emplace_back(read_override(assignment)), step_test(registry));
+    }
+    for (const Config::Entry& setting : overrides) {
+        config = kept_through_sweep(config, setting);
     }
     if (settings.seed) {
         config = with_entry(config, Config::of_text("seed"), Config::of_text(std::to_string(*settings.seed)));
@@ -88,6 +88,7 @@ Pipeline::Runs::Runs(Config written, const Settings& settings, const std::filesy
     if (!first) {
         std::rethrow_exception(fault);
     }
+    require_swept_names_used(config, *first);
 }
 
 std::shared_ptr<const Plan> Pipeline::Runs::plan(std::size_t run) const {
@@ -98,6 +99,18 @@ std::shared_ptr<const Plan> Pipeline::Runs::plan(std::size_t run) const {
         read_data(source, own);
     }
     return make_plan(own, source);
+}
+
+Provenance Pipeline::Runs::inputs() const {
+    Provenance all = first->provenance;
+    Mentions swept;
+    swept.add(is_sweep() ? *config.find("sweep") : Config());
+    for (const std::string& name : swept.names) {
+        if (std::error_code if_none; exists(shared.folder / name, if_none)) {
+            all.files.try_emplace(located(shared.folder, name));
+        }
+    }
+    return all;
 }
 
 Config Pipeline::Runs::resolved() const {

@@ -15,6 +15,8 @@ struct Pipeline::Runs {
     [[nodiscard]] bool is_sweep() const { return !grid.paths().empty(); }
     /// Throws InputError.
     [[nodiscard]] std::shared_ptr<const Plan> plan(std::size_t run) const;
+    /// Has every file that some run may read.
+    [[nodiscard]] Provenance inputs() const;
     /// Of a sweep: as its own resolved.yaml holds it.
     [[nodiscard]] Config resolved() const;
     /// Equal in two processes that have read the same sweep.

@@ -7,6 +7,7 @@
 #include "store/saved_report.hpp"
 #include "sweep/run_folders.hpp"
 #include "sweep/stack.hpp"
+#include "values/bytes.hpp"
 
 #include <algorithm>
 
@@ -124,7 +125,7 @@ void begin(const Pipeline::Runs& runs, RunFolder& folder, bool fresh) {
             surveys.push_back({plan.steps[place].id, {}, false, false});
         }
     }
-    folder.begin({}, surveys, plan.provenance, fresh);
+    folder.begin({}, surveys, runs.inputs(), fresh);
     folder.results.title = plan.title;
     folder.results.seed = plan.seed;
     folder.results.provenance = plan.provenance;
@@ -154,9 +155,7 @@ std::string run_one(const Pipeline::Runs& runs, std::size_t run, const std::file
     for (StepReport& step : outcome.steps) {
         step.results.figures.clear();
     }
-    State state;
-    state(outcome);
-    return state.saved();
+    return bytes_of(outcome);
 }
 
 RunReport run_sweep(const Pipeline::Runs& runs, RunFolder& folder, const RunSettings& settings,
