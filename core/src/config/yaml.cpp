@@ -54,6 +54,11 @@ public:
             throw InputError(at(mark), fmt::format("aliases expand to more than the limit of {} values",
                                                    limit::alias_expansion));
         }
+        aliased_bytes_ += found->second.bytes;
+        if (aliased_bytes_ > limit::pipeline_bytes) {
+            throw InputError(at(mark), fmt::format("aliases expand to more than the limit of {} MiB",
+                                                   limit::pipeline_bytes >> 20U));
+        }
         if (open_.size() + found->second.depth > limit::nesting) {
             throw too_deep(at(mark));
         }
@@ -69,7 +74,7 @@ public:
             throw InputError(position, fmt::format("inside {{}} or [], YAML cuts '{}' at its comma", text),
                              quoting_hint);
         }
-        add({Config::of_text(text, position)}, anchor);
+        add({.config = Config::of_text(text, position), .bytes = text.size()}, anchor);
     }
 
     void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -89,6 +94,7 @@ private:
         Config config;
         std::size_t values = 1;
         std::size_t depth = 0;
+        std::size_t bytes = 0;
     };
 
     struct Collection {
@@ -99,6 +105,7 @@ private:
         std::vector<Config> children{};
         std::size_t values = 1;
         std::size_t depth = 1;
+        std::size_t bytes = 0;
     };
 
     [[nodiscard]] Position at(const YAML::Mark& mark, std::size_t length = 1) const {
@@ -117,7 +124,7 @@ private:
         open_.pop_back();
         add({last.is_map ? Config::of_entries(pair_up(last.children), last.position)
                          : Config::of_items(std::move(last.children), last.position),
-             last.values, last.depth},
+             last.values, last.depth, last.bytes},
             last.anchor);
     }
 
@@ -129,6 +136,7 @@ private:
             Collection& parent = open_.back();
             parent.children.push_back(node.config);
             parent.values += node.values;
+            parent.bytes += node.bytes;
             parent.depth = std::max(parent.depth, node.depth + 1);
         } else if (root_.kind() == Config::Kind::nothing) {
             root_ = node.config.kind() == Config::Kind::nothing ? root_ : node.config;
@@ -173,6 +181,7 @@ private:
     std::vector<Collection> open_;
     std::map<YAML::anchor_t, Measured> anchors_;
     std::size_t expansion_ = 0;
+    std::size_t aliased_bytes_ = 0;
 };
 
 std::string syntax_hint(const Position& position) {
@@ -188,6 +197,30 @@ std::string syntax_hint(const Position& position) {
     }
     return "check the indentation, the brackets above, and that a space follows each key's colon; "
            "quote text that holds ': '";
+}
+
+/// yaml-cpp scans all of a value in brackets before it reports any of it, at a few hundred bytes a sign.
+/// So where brackets pile up, the text as far as there is parsed first.
+void refuse_deep_brackets(const std::shared_ptr<const Source>& source) {
+    std::size_t depth = 0;
+    const auto end = std::find_if(source->text.begin(), source->text.end(), [&](char byte) {
+        depth += byte == '[' || byte == '{' ? 1 : 0;
+        depth -= (byte == ']' || byte == '}') && depth > 0 ? 1 : 0;
+        return depth > 10 * limit::nesting;
+    });
+    if (end == source->text.end()) {
+        return;
+    }
+    std::istringstream start(std::string(source->text.begin(), end));
+    try {
+        TreeBuilder builder(source);
+        YAML::Parser(start).HandleNextDocument(builder);
+    } catch (const std::runtime_error& error) {
+        // Any other fault may come from the cut.
+        if (std::string_view(error.what()) == too_deep({}).what()) {
+            throw;
+        }
+    }
 }
 
 } // namespace
@@ -211,6 +244,7 @@ Config parse_yaml(std::string name, std::string text) {
     const auto at = [&](const YAML::Exception& error) {
         return Position{source, std::min<std::size_t>(std::max(error.mark.pos, 0), source->text.size()), 1};
     };
+    refuse_deep_brackets(source);
     std::istringstream stream(source->text);
     TreeBuilder builder(source);
     try {

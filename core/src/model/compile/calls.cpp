@@ -50,7 +50,11 @@ Given Expressions::argument(const std::string& callee, const Argument& declared,
             throw refuse("a path, as in file(\"table.dat\")");
         }
         given.text = folder_ / syntax.children[0].text;
-        require_file(given.text, limit::data_file_bytes);
+        try {
+            require_file(given.text, limit::data_file_bytes);
+        } catch (const InputError& error) {
+            throw error.placed(syntax.children[0].position);
+        }
         return given;
     }
     Compiled value = declared.of_observation && !scope_.observed() ? numbers({.position = syntax.position})

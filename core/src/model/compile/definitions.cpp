@@ -76,7 +76,7 @@ void Definitions::declare(const Config::Entry& entry, std::optional<std::size_t>
                              parameter ? "write b, b[3] or a[county]"
                                        : "a `let` takes the shape of its expression: leave out the brackets");
         }
-        definition.name = key.text;
+        definition.name = key.children[0].text;
         definition.dimensions.assign(key.children.begin() + 1, key.children.end());
     }
     const std::string name = definition.name;
@@ -163,6 +163,12 @@ Compiled Definitions::define(Definition& definition, const Position& use) {
             compile_prior(graph_, expressions_, {.position = definition.position, .name = definition.name},
                           declared_shape(definition), definition.body, *definition.parameter);
         definition.value = definition.prior.subject;
+        parameter_elements_ += definition.value->shape.size();
+        if (parameter_elements_ > limit::parameter_elements) {
+            throw InputError(definition.position,
+                             fmt::format("the parameters have more than the limit of {} elements",
+                                         limit::parameter_elements));
+        }
     } else {
         definition.value = expressions_.compile(definition.body);
         replace_outcome(*definition.value, definition.name);

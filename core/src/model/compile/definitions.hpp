@@ -61,6 +61,7 @@ private:
     std::map<std::string, Compiled> data_;
     std::vector<std::string> in_progress_;
     std::vector<std::string> warnings_;
+    std::size_t parameter_elements_ = 0;
 };
 
 /// A variable of the data, as a node of the graph.

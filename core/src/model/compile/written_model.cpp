@@ -1,7 +1,6 @@
 #include "model/compile/written_model.hpp"
 
 #include "config/maps.hpp"
-#include "limits.hpp"
 #include "model/compile/kept.hpp"
 
 #include <fmt/format.h>
@@ -87,15 +86,6 @@ WrittenModel compile_rows(const ModelSource& source, const DroppedRows& dropped)
                             source.folder);
     model.equations = definitions.priors();
     model.parameter_count = model.equations.size();
-    std::size_t elements = 0;
-    for (const Equation& prior : model.equations) {
-        elements += prior.subject.shape.size();
-        if (elements > limit::parameter_elements) {
-            throw InputError(prior.subject.position,
-                             fmt::format("the parameters have more than the limit of {} elements",
-                                         limit::parameter_elements));
-        }
-    }
     const Config likelihood = section(source.config, "likelihood");
     for (const Config::Entry& entry : likelihood.entries()) {
         const Syntax syntax = parse_expression(entry.value);

@@ -131,7 +131,7 @@ private:
         const std::size_t first = next_;
         Syntax result = primary();
         while (accept("[")) {
-            Syntax index{.kind = Kind::index, .text = result.text, .position = result.position};
+            Syntax index{.kind = Kind::index, .position = result.position};
             adopt(index, std::move(result));
             do {
                 adopt(index, subscript());

@@ -106,6 +106,11 @@ private:
 } // namespace
 
 std::vector<Token> tokenize(const Config& scalar) {
+    constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+    if (scalar.text().size() > most_bytes) {
+        throw InputError(scalar.position(), "the expression is longer than the limit of 1 MiB",
+                         "put long vectors in the data");
+    }
     Scanner scanner(scalar);
     std::vector<Token> tokens;
     do {
