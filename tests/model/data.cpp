@@ -54,6 +54,14 @@ TEST_CASE("missing: drop leaves out the rows that lack a predictor, and keeps th
     CHECK_THAT(refusal(pipeline("-1")), ContainsSubstring("'y' in row 4"));
 }
 
+TEST_CASE("a date written in place has digits alone") {
+    const auto with_day = [](const std::string& day) {
+        return refusal("data: {day: [2024-01-31, " + day + "]}\nmodel: {priors: {a: 'normal(sum(day), 1)'}}");
+    };
+    CHECK(with_day("2024-02-01") == "accepted");
+    CHECK(with_day("2e03-02-01") != "accepted");
+}
+
 TEST_CASE("levels set the order of the elements") {
     const auto model =
         compile("data: {levels: {size: [low, mid, high]}, file: " + file_with("size\nhigh\nlow\n") +

@@ -46,12 +46,12 @@ std::optional<double> truth_of(std::string text) {
 
 /// Days since 1970-01-01 of an ISO date.
 std::optional<double> date_of(const std::string& text) {
-    if (text.size() != 10 || text[4] != '-' || text[7] != '-') {
+    if (text.size() != 10 || text[4] != '-' || text[7] != '-' ||
+        std::count_if(text.begin(), text.end(), [](unsigned char byte) { return std::isdigit(byte); }) != 8) {
         return std::nullopt;
     }
     const auto part = [&](std::size_t start, std::size_t length) {
-        return static_cast<int>(
-            std::clamp(parse_number(text.substr(start, length)).value_or(0), 0.0, 9999.0));
+        return std::stoi(text.substr(start, length));
     };
     const auto date = std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2);
     return date.ok() ? std::optional<double>(std::chrono::sys_days(date).time_since_epoch().count())
