@@ -165,7 +165,6 @@ std::vector<Regressor> Design::columns_of(std::size_t number, bool every_level) 
     std::vector<Regressor> columns;
     const auto add = [&](const std::string& label, const std::string& expression,
                          std::vector<double> numbers) {
-        require_room(columns.size() + 1, outcome.size(), predictor.position);
         columns.push_back(
             {predictor.name + label, predictor.name, expression, predictor.position, std::move(numbers)});
     };
@@ -187,7 +186,6 @@ std::vector<Regressor> Design::columns_of(std::size_t number, bool every_level) 
                         predictor.name, label(*levels.begin())),
             "take it out of the formula");
     }
-    require_room(levels.size() - 1, outcome.size(), predictor.position);
     const std::string factor = let(predictor.expression + "_level", "factor(" + predictor.expression + ")");
     const std::vector<double> codes = observed(values, predictor);
     for (auto level = std::next(levels.begin(), every_level ? 0 : 1); level != levels.end(); ++level) {
@@ -200,14 +198,23 @@ std::vector<Regressor> Design::columns_of(std::size_t number, bool every_level) 
     return columns;
 }
 
-std::vector<Regressor> Design::regressors(const Sum& sum) {
-    Regressor ones;
-    ones.values.assign(outcome.size(), 1);
-    std::vector<Regressor> all;
+std::size_t Design::column_count(std::size_t predictor, bool every_level) const {
+    const Values& values = values_[predictor];
+    if (!is_factor(predictor)) {
+        return values.shape.rank() == 2 ? values.shape.axes[1].size : 1;
+    }
+    std::vector<bool> seen(values.levels->labels.size());
+    for (const double code : values.numbers) {
+        seen[static_cast<std::size_t>(code)] = true;
+    }
+    return std::count(seen.begin(), seen.end(), true) - (every_level ? 0 : 1);
+}
+
+std::vector<std::vector<Design::Block>> Design::blocks_of(const Sum& sum) const {
+    std::vector<std::vector<Block>> by_term;
+    std::size_t columns = sum.intercept ? 1 : 0;
     std::set<std::set<std::size_t>> spanned;
     if (sum.intercept) {
-        all.push_back(ones);
-        all[0].name = all[0].term = "Intercept";
         spanned.emplace();
     }
     for (const Term& term : sum.terms) {
@@ -233,15 +240,38 @@ std::vector<Regressor> Design::regressors(const Sum& sum) {
                 own.push_back({present, 0});
             }
         }
+        std::vector<Block>& blocks = by_term.emplace_back();
         for (const Coding& coding : joined(std::move(own))) {
-            std::vector<Regressor> products{ones};
+            Block& block = blocks.emplace_back();
+            std::size_t width = 1;
             for (const std::size_t predictor : term) {
-                if (!holds(coding.present, predictor)) {
-                    continue;
+                if (holds(coding.present, predictor)) {
+                    block.emplace_back(predictor, holds(coding.full, predictor));
+                    width *= std::max<std::size_t>(column_count(predictor, block.back().second), 1);
+                    require_room(columns + width, outcome.size(), position);
                 }
+            }
+            columns += width;
+        }
+    }
+    return by_term;
+}
+
+std::vector<Regressor> Design::regressors(const Sum& sum) {
+    Regressor ones;
+    ones.values.assign(outcome.size(), 1);
+    std::vector<Regressor> all;
+    if (sum.intercept) {
+        all.push_back(ones);
+        all[0].name = all[0].term = "Intercept";
+    }
+    auto term = sum.terms.begin();
+    for (const std::vector<Block>& blocks : blocks_of(sum)) {
+        for (const Block& block : blocks) {
+            std::vector<Regressor> products{ones};
+            for (const auto& [predictor, every_level] : block) {
                 std::vector<Regressor> wider;
-                for (const Regressor& column : columns_of(predictor, holds(coding.full, predictor))) {
-                    require_room(all.size() + wider.size() + products.size(), outcome.size(), position);
+                for (const Regressor& column : columns_of(predictor, every_level)) {
                     for (const Regressor& so_far : products) {
                         wider.push_back(times(so_far, column));
                     }
@@ -250,7 +280,7 @@ std::vector<Regressor> Design::regressors(const Sum& sum) {
             }
             std::move(products.begin(), products.end(), std::back_inserter(all));
         }
-        release(term);
+        release(*term++);
     }
     return all;
 }

@@ -48,12 +48,17 @@ public:
 
 private:
     using Values = FrontEndSetup::Values;
+    /// Predictors whose columns are multiplied, each with whether it keeps its first level.
+    using Block = std::vector<std::pair<std::size_t, bool>>;
 
     [[nodiscard]] std::vector<double> observed(const Values& values, const Predictor& predictor,
                                                std::size_t column = 0) const;
     /// Frees the numbers that no later term needs.
     void release(const Term& term);
     [[nodiscard]] bool is_factor(std::size_t predictor) const;
+    [[nodiscard]] std::size_t column_count(std::size_t predictor, bool every_level) const;
+    /// The products that code each term. Throws InputError past a limit, before any column is made.
+    [[nodiscard]] std::vector<std::vector<Block>> blocks_of(const Sum& sum) const;
     [[nodiscard]] std::vector<Regressor> columns_of(std::size_t predictor, bool every_level);
     std::string let(const std::string& wish, const std::string& expression);
 

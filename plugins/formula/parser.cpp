@@ -191,11 +191,10 @@ private:
                 total.intercept = std::exchange(part.intercept, std::nullopt) != removes;
             }
             if (removes) {
-                const Terms& unwanted = plain(part, sign);
-                std::erase_if(total.terms, [&](const Term& term) { return holds(unwanted, term); });
+                total.terms = without(std::move(total.terms), plain(part, sign));
                 continue;
             }
-            total.terms = united(std::move(total.terms), part.terms);
+            total.terms = united(total.terms, part.terms);
             total.groups.insert(total.groups.end(), part.groups.begin(), part.groups.end());
             total.offsets.insert(total.offsets.end(), part.offsets.begin(), part.offsets.end());
         }
@@ -320,8 +319,8 @@ private:
             const Shape shape = setup_.shape(name);
             if (!outcome_columns_.contains(name) && shape.rank() > 0 &&
                 (shape.axes[0].size == rows || shape.axes[0].levels)) {
-                all.terms = united(std::move(all.terms),
-                                   term_of({name, by_row(name, shape, formula_), dot.position}).terms);
+                all.terms =
+                    united(all.terms, term_of({name, by_row(name, shape, formula_), dot.position}).terms);
             }
         }
         return all;

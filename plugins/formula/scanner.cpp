@@ -36,6 +36,10 @@ std::pair<Token::Kind, std::size_t> measure(std::string_view text) {
 
 std::vector<Token> scan(const Config& formula) {
     const std::string_view text = formula.text();
+    constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+    if (text.size() > most_bytes) {
+        throw InputError(formula.position(), "this is longer than the limit of 1 MiB");
+    }
     Position place = formula.position();
     place.length = 0;
     std::vector<Token> tokens;

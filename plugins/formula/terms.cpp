@@ -5,18 +5,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace credence::formula {
+namespace {
 
-bool holds(const Terms& terms, const Term& term) {
-    return std::any_of(terms.begin(), terms.end(), [&](const Term& other) {
-        return std::is_permutation(term.begin(), term.end(), other.begin(), other.end());
-    });
+Term sorted(Term term) {
+    std::sort(term.begin(), term.end());
+    return term;
 }
 
-Terms united(Terms terms, const Terms& more) {
-    for (const Term& term : more) {
-        if (!holds(terms, term)) {
+/// Terms in the order of their coming, each once.
+class TermSet {
+public:
+    explicit TermSet(const Terms& first = {}) {
+        for (const Term& term : first) {
+            add(term);
+        }
+    }
+
+    [[nodiscard]] bool holds(const Term& term) const { return seen_.contains(sorted(term)); }
+
+    void add(const Term& term) {
+        if (seen_.insert(sorted(term)).second) {
             terms.push_back(term);
         }
         if (terms.size() > most_coefficients) {
@@ -24,6 +35,26 @@ Terms united(Terms terms, const Terms& more) {
                 fmt::format("the formula has more than the limit of {} terms", most_coefficients));
         }
     }
+
+    Terms terms;
+
+private:
+    std::set<Term> seen_;
+};
+
+} // namespace
+
+Terms united(const Terms& terms, const Terms& more) {
+    TermSet all(terms);
+    for (const Term& term : more) {
+        all.add(term);
+    }
+    return std::move(all.terms);
+}
+
+Terms without(Terms terms, const Terms& unwanted) {
+    const TermSet set(unwanted);
+    std::erase_if(terms, [&](const Term& term) { return set.holds(term); });
     return terms;
 }
 
@@ -37,13 +68,13 @@ Term product(Term term, const Term& more) {
 }
 
 Terms interactions(const Terms& left, const Terms& right) {
-    Terms terms;
+    TermSet all;
     for (const Term& first : left) {
         for (const Term& second : right) {
-            terms = united(std::move(terms), {product(first, second)});
+            all.add(product(first, second));
         }
     }
-    return terms;
+    return std::move(all.terms);
 }
 
 } // namespace credence::formula

@@ -12,9 +12,9 @@ inline constexpr std::size_t most_coefficients = 900;
 using Term = std::vector<std::size_t>;
 using Terms = std::vector<Term>;
 
-bool holds(const Terms& terms, const Term& term);
 /// Throws InputError past the limit, as `interactions` does.
-Terms united(Terms terms, const Terms& more);
+Terms united(const Terms& terms, const Terms& more);
+Terms without(Terms terms, const Terms& unwanted);
 Term product(Term term, const Term& more);
 Terms interactions(const Terms& left, const Terms& right);
 
