@@ -149,10 +149,12 @@ TEST_CASE("answers name the path, and what opens or blocks it") {
 }
 
 TEST_CASE("DOT and dagitty give the graph that they draw") {
-    const std::string text =
-        GENERATE("digraph G { node [shape=box]; u [latent=true] /* z -> y */ u -> {\"the dose\" y}; \"the "
-                 "dose\" -> y }",
-                 "dag { \"the dose\" [exposure] y <- \"the dose\"; y <-> \"the dose\" }");
+    const std::string text = GENERATE(
+        "digraph G { node [shape=box]; u [latent=true] /* z -> y */ u -> {\"the dose\" y}; \"the "
+        "dose\" -> y }",
+        "dag { u [l] u -> {\"the \" + \"dose\" y} \"the \\\ndose\" -> y }",
+        "digraph { u [latent=1] subgraph s { y } u -> subgraph s { \"the dose\" } \"the dose\" -> y }",
+        "dag { \"the dose\" [exposure] y <- \"the dose\"; y <-> \"the dose\" }");
     const Results results =
         run(graph_file(text) + "  - adjustment: {treatment: the dose, outcome: y}").steps[1].results;
     CHECK(sets_of(results.value("minimal_sets")).empty());
@@ -163,11 +165,20 @@ TEST_CASE("a faulty graph or question is refused with its cause") {
     const std::string graph = "steps:\n  - dag: {edges: [smoking -> cancer]}\n";
     CHECK_THAT(refusal("steps: [dag: {edges: [z -> a, a -> b, b -> c, c -> a]}]"),
                ContainsSubstring("cycle: a -> b -> c -> a"));
+    std::string ring = "dag { v0";
+    for (int place = 1; place <= 1000; ++place) {
+        ring += " -> v" + std::to_string(place % 1000);
+    }
+    CHECK_THAT(refusal(graph_file(ring + " }")), ContainsSubstring("cycle: v0 -> ... -> v971 -> v972"));
     CHECK_THAT(refusal("steps: [dag: {edges: [a - b]}]"), ContainsSubstring("has no arrow"));
     CHECK_THAT(refusal("steps: [dag: {edges: [gene -> b], latent: [gnee]}]"),
                ContainsSubstring("mean 'gene'"));
     CHECK_THAT(refusal(graph_file("digraph {\n a -- b }")),
                ContainsSubstring(":2:4: this edge has no direction"));
+    CHECK_THAT(refusal(graph_file("dag { a <-@ b }")), ContainsSubstring("no direction"));
+    CHECK_THAT(refusal(graph_file("dag { a [s] a -> b }")), ContainsSubstring("selected"));
+    CHECK_THAT(refusal(graph_file("dag { a + b -> c }")), ContainsSubstring("{a b}"));
+    CHECK_THAT(refusal(graph_file("digraph { a -> subgraph s b }")), ContainsSubstring("expected '{'"));
     CHECK_THAT(refusal(graph_file("digraph { a -> ")), ContainsSubstring("the file ends"));
     CHECK_THAT(refusal(graph + "  - independence: {x: cancer, y: cancer}"),
                ContainsSubstring("already in `x`"));

@@ -66,7 +66,7 @@ private:
     /// Names up to `closer`. Where there are too many, and commas part the right number, they hold spaces.
     std::vector<Config> names(std::string_view closer, std::size_t expected) {
         std::vector<Config> words;
-        std::vector<Config> phrases;
+        std::vector<std::pair<std::string, Position>> phrases;
         bool goes_on = false;
         bool quoted = false;
         while (!scanner_.accept(closer)) {
@@ -77,13 +77,18 @@ private:
             quoted = quoted || scanner_.rest().starts_with('"');
             words.push_back(scanner_.word(fmt::format("a name or '{}'", closer)));
             if (std::exchange(goes_on, true)) {
-                phrases.back() = Config::of_text(phrases.back().text() + " " + words.back().text(),
-                                                 phrases.back().position());
+                phrases.back().first += " " + words.back().text();
             } else {
-                phrases.push_back(words.back());
+                phrases.emplace_back(words.back().text(), words.back().position());
             }
         }
-        return words.size() != expected && phrases.size() == expected && !quoted ? phrases : words;
+        if (words.size() != expected && phrases.size() == expected && !quoted) {
+            words.clear();
+            for (auto& [text, position] : phrases) {
+                words.push_back(Config::of_text(std::move(text), position));
+            }
+        }
+        return words;
     }
 
     void variable() {

@@ -39,12 +39,18 @@ Config name_in(const Config& edge, std::string_view part) {
     return Config::of_text(std::string(name), position);
 }
 
+Nodes distinct(Nodes nodes) {
+    std::sort(nodes.begin(), nodes.end());
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    return nodes;
+}
+
 /// DOT, and dagitty's dialect of it.
 class DotReader {
 public:
     DotReader(const std::filesystem::path& file, DagBuilder& builder)
         : scanner_(read_source(file),
-                   {{"<->", "->", "<-", "--", "@-", "-@", "{", "}", "[", "]", "=", ";", ",", ":", "<"},
+                   {{"<->", "->", "<-@", "<-", "--", "@-", "-@", "{", "}", "[", "]", "=", ";", ",", ":", "<"},
                     {"//", "#"}}),
           builder_(builder) {}
 
@@ -86,9 +92,7 @@ private:
                 statement(depth, defaults, mentioned);
             }
         }
-        std::sort(mentioned.begin(), mentioned.end());
-        mentioned.erase(std::unique(mentioned.begin(), mentioned.end()), mentioned.end());
-        return mentioned;
+        return distinct(std::move(mentioned));
     }
 
     void statement(std::size_t depth, Defaults& defaults, Nodes& mentioned) {
@@ -117,7 +121,7 @@ private:
             arrows.push_back(scanner_.take(scanner_.position().length));
             ends.push_back(end_point(depth, defaults));
         }
-        if (scanner_.at("--") || scanner_.at("@-") || scanner_.at("-@")) {
+        if (scanner_.at("--") || scanner_.at("@-") || scanner_.at("-@") || scanner_.at("<-@")) {
             throw InputError(scanner_.position(), "this edge has no direction",
                              "write -> for a cause, or <-> for a latent common cause");
         }
@@ -135,7 +139,11 @@ private:
 
     Nodes end_point(std::size_t depth, const Defaults& defaults) {
         if (scanner_.accept("subgraph") && scanner_.at_word()) {
-            scanner_.skip();
+            // Subgraphs of one name are one.
+            Nodes& members = subgraphs_[name("a name").text()];
+            const Nodes more = block(depth + 1, defaults);
+            members.insert(members.end(), more.begin(), more.end());
+            return members = distinct(std::move(members));
         }
         if (scanner_.at("{")) {
             return block(depth + 1, defaults);
@@ -143,9 +151,9 @@ private:
         Nodes nodes;
         // In DOT `a, b -> c` is two arrows; in dagitty a comma ends a statement.
         do {
-            const Config name = scanner_.word("a variable");
-            const bool is_new = !builder_.so_far().find(name.text());
-            nodes.push_back(builder_.add(valid_name(name), name.position()));
+            const Config variable = name("a variable");
+            const bool is_new = !builder_.so_far().find(variable.text());
+            nodes.push_back(builder_.add(valid_name(variable), variable.position()));
             if (is_new) {
                 describe(nodes.back(), defaults.node);
             }
@@ -154,6 +162,20 @@ private:
             }
         } while (!dagitty_ && scanner_.accept(","));
         return nodes;
+    }
+
+    /// A word, or quoted texts joined by +.
+    Config name(std::string_view what) {
+        const bool quoted = scanner_.rest().starts_with('"');
+        if (scanner_.at("+")) {
+            scanner_.refuse(what, "+ joins quoted texts; for several variables, write {a b}");
+        }
+        const Config first = scanner_.word(what);
+        std::string text = first.text();
+        while (quoted && scanner_.accept("+")) {
+            text += scanner_.word(what).text();
+        }
+        return Config::of_text(std::move(text), first.position());
     }
 
     static std::string look_up(const Attributes& given, const std::string& key) {
@@ -165,11 +187,11 @@ private:
             const std::string text = look_up(given, key);
             return !text.empty() && (text != "no" && text != "false" && text != "0") == truth;
         };
-        if (says("latent", true) || says("unobserved", true) || (dagitty_ && says("u", true)) ||
-            says("observed", false)) {
+        if (says("latent", true) || says("unobserved", true) || says("observed", false) ||
+            (dagitty_ && (says("l", true) || says("u", true)))) {
             builder_.hide(node);
         }
-        if (says("selected", true)) {
+        if (says("selected", true) || (dagitty_ && says("s", true))) {
             throw InputError(
                 scanner_.position(),
                 fmt::format("'{}' is marked as selected, and selection is not modelled",
@@ -212,7 +234,7 @@ private:
         return found;
     }
 
-    /// A word, quoted texts joined by +, or HTML in angle brackets.
+    /// A name, or HTML in angle brackets.
     std::string value() {
         if (const std::string_view rest = scanner_.rest(); rest.starts_with('<')) {
             std::size_t length = 1;
@@ -221,15 +243,12 @@ private:
             }
             return scanner_.take(length).text();
         }
-        std::string text = scanner_.word("a value").text();
-        while (scanner_.accept("+")) {
-            text += scanner_.word("a value").text();
-        }
-        return text;
+        return name("a value").text();
     }
 
     Scanner scanner_;
     DagBuilder& builder_;
+    std::map<std::string, Nodes> subgraphs_;
     bool dagitty_ = false;
 };
 

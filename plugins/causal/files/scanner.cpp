@@ -176,7 +176,13 @@ Config Scanner::word(std::string_view what) {
     const std::string_view token = rest().substr(0, place.length);
     std::string text(token[0] == '"' ? "" : token);
     for (std::size_t index = 1; token[0] == '"' && index + 1 < token.size(); ++index) {
-        index += token[index] == '\\' && (token[index + 1] == '"' || token[index + 1] == '\\') ? 1 : 0;
+        const std::string_view ahead = token.substr(index);
+        // A backslash at a line's end joins it to the next.
+        if (ahead.starts_with("\\\n") || ahead.starts_with("\\\r\n")) {
+            index += ahead.find('\n');
+            continue;
+        }
+        index += ahead.starts_with("\\\"") || ahead.starts_with("\\\\") ? 1 : 0;
         text += token[index];
     }
     move_to(offset_ + place.length);

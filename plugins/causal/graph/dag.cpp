@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <set>
 
 namespace credence::causal {
 
@@ -57,8 +58,9 @@ Node Dag::node(const Config& name) const {
 
 Nodes Dag::nodes(const Config& names) const {
     Nodes found;
+    std::set<Node> seen;
     for (const Config& item : names.items()) {
-        if (contains(found, node(item))) {
+        if (!seen.insert(node(item)).second) {
             throw InputError(item.position(), fmt::format("'{}' is repeated", item.text()));
         }
         found.push_back(node(item));
@@ -209,12 +211,13 @@ void DagBuilder::refuse_cycle(const std::vector<std::size_t>& unplaced_parents) 
     for (Flags seen(dag_.size()); !seen[start]; start = back(start)) {
         seen[start] = true;
     }
+    constexpr std::size_t most_named = 30;
     std::string text = dag_.name(start);
-    Node node = start;
-    do {
-        node = back(node);
+    Node node = back(start);
+    for (std::size_t named = 1; node != start && named < most_named; node = back(node), ++named) {
         text.insert(0, dag_.name(node) + " -> ");
-    } while (node != start);
+    }
+    text.insert(0, dag_.name(start) + (node == start ? " -> " : " -> ... -> "));
     throw InputError(edges_.at({back(start), start}), "the arrows form a cycle: " + text,
                      "remove or reverse one; for feedback, give each time its own variable");
 }
