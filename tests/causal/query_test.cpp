@@ -148,6 +148,19 @@ TEST_CASE("a wide network is answered in parts where it can be, and otherwise re
     CHECK_THAT(failure(network + "  - query: {joint: true}"), ContainsSubstring("more than the limit"));
 }
 
+TEST_CASE("exact inference can be interrupted when it is under way") {
+    const std::string step = GENERATE("query", "most_probable");
+    std::atomic<bool> interrupt = false;
+    const auto on_progress = [&](const std::string& id, double fraction) {
+        interrupt = id == step && fraction > 0;
+    };
+    const RunReport report =
+        Pipeline::from_text("steps:\n  - network:\n      nodes:\n" + node("u", {}) + node("v", {"u"}) +
+                            node("w", {"v"}) + "  - " + step)
+            .run({.out = fresh_folder(), .interrupt = &interrupt, .on_progress = on_progress});
+    CHECK(report.step(step).status == StepReport::Status::interrupted);
+}
+
 TEST_CASE("faulty evidence is refused with its cause") {
     const std::string network =
         "steps:\n  - network:\n      nodes:\n" + node("weather", {}) + node("mood", {}) +

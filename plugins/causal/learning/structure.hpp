@@ -1,6 +1,7 @@
 #pragma once
 
 #include "learning/cases.hpp"
+#include "network/elimination.hpp"
 
 #include <credence/random.hpp>
 
@@ -31,8 +32,6 @@ private:
     std::optional<double> prior_size_;
     std::size_t most_parents_;
 };
-
-using Progress = std::function<void(double fraction)>;
 
 /// Whether `best_graph` takes no more than a few seconds.
 bool can_find_best(const Score& score);

@@ -29,13 +29,16 @@ public:
         }
     }
 
-    Elimination run() && {
+    Elimination run(const Progress& progress) && {
         Elimination found;
         for (; !queue_.empty() && found.complete;) {
             const auto [score, node] = queue_.top();
             queue_.pop();
             if (turns_[node] != SIZE_MAX || score != scores_[node]) {
                 continue;
+            }
+            if (progress) {
+                progress(0);
             }
             turns_[node] = found.cliques.size();
             found.cliques.push_back(links_[node]);
@@ -114,7 +117,8 @@ private:
 
 } // namespace
 
-Elimination eliminate(const std::vector<std::size_t>& sizes, const std::vector<Nodes>& groups) {
+Elimination eliminate(const std::vector<std::size_t>& sizes, const std::vector<Nodes>& groups,
+                      const Progress& progress) {
     constexpr std::size_t most_attempts = 48;
     // An attempt takes as long as working through this many cells for each variable.
     constexpr double attempt_cost = 2000;
@@ -130,11 +134,11 @@ Elimination eliminate(const std::vector<std::size_t>& sizes, const std::vector<N
         std::sort(around.begin(), around.end());
         around.erase(std::unique(around.begin(), around.end()), around.end());
     }
-    Elimination best = Greedy(sizes, links, 0).run();
+    Elimination best = Greedy(sizes, links, 0).run(progress);
     for (std::size_t attempt = 1; attempt < most_attempts && best.cells < beyond_help &&
                                   best.cells > attempt_cost * static_cast<double>(attempt * sizes.size());
          ++attempt) {
-        if (Elimination other = Greedy(sizes, links, attempt).run(); other.cells < best.cells) {
+        if (Elimination other = Greedy(sizes, links, attempt).run(progress); other.cells < best.cells) {
             best = std::move(other);
         }
     }

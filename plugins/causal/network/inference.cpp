@@ -54,8 +54,10 @@ std::string findings_text(const Network& network, const Findings& findings) {
     return findings.size() > most ? fmt::format("{} and {} more", text, findings.size() - most) : text;
 }
 
-Inference::Inference(const Network& network, Findings given, Findings interventions, double memory)
-    : network_(network), given_(std::move(given)), interventions_(std::move(interventions)), memory_(memory) {
+Inference::Inference(const Network& network, Findings given, Findings interventions, double memory,
+                     StepContext& context)
+    : network_(network), given_(std::move(given)), interventions_(std::move(interventions)), memory_(memory),
+      progress_([&context](double fraction) { context.progress(fraction); }) {
     for (const Finding& set : interventions_) {
         for (const Finding& seen : given_) {
             if (seen.node == set.node && seen.state != set.state) {
@@ -102,7 +104,7 @@ Inference::Plan Inference::plan(const Nodes& targets, const Findings& given, boo
         }
     }
     made.scope.together = together ? targets : Nodes();
-    made.order = made.scope.plan(network_);
+    made.order = made.scope.plan(network_, progress_);
     return made;
 }
 
@@ -127,7 +129,7 @@ Inference::Marginals Inference::marginals(const Nodes& targets) const {
     std::vector<Plan> plans;
     plan_parts(targets, plans);
     Marginals found{0, Tables(network_.size())};
-    JunctionTree::Work work;
+    JunctionTree::Work work{progress_};
     for (const Plan& part : plans) {
         const JunctionTree tree = tree_for(part);
         const double log_sum = require_possible(tree.collect(network_.tables, part.states, work));
@@ -148,7 +150,7 @@ Inference::Marginals Inference::marginals(const Nodes& targets) const {
 std::vector<double> Inference::joint(const Nodes& targets) const {
     const Plan whole = plan(targets, given_, true);
     const JunctionTree tree = tree_for(whole);
-    JunctionTree::Work work;
+    JunctionTree::Work work{progress_};
     require_possible(tree.collect(network_.tables, whole.states, work));
     tree.distribute(work);
     std::vector<double> shares = tree.joint(targets, work);
@@ -163,7 +165,7 @@ std::vector<double> Inference::joint(const Nodes& targets) const {
 
 Inference::Explanation Inference::most_probable() const {
     const Plan whole = plan(network_.order(), given_);
-    JunctionTree::Work work;
+    JunctionTree::Work work{progress_};
     Explanation found{0, whole.states};
     found.log_probability = require_possible(tree_for(whole).maximise(found.states, work));
     return found;
@@ -187,7 +189,7 @@ void Inference::refuse_evidence() const {
                        rest.begin() + static_cast<std::ptrdiff_t>(std::min(start + run, rest.size())));
             const Plan trial = plan({}, rest);
             allowance -= trial.order.cells + 500 * static_cast<double>(network_.size());
-            JunctionTree::Work work;
+            JunctionTree::Work work{progress_};
             if (allowance > 0 && gibibytes(trial.order) <= memory_ &&
                 tree_for(trial).collect(network_.tables, trial.states, work) == -infinity) {
                 clash = std::move(rest);

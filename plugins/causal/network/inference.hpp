@@ -16,7 +16,8 @@ Findings read_findings(const Network& network, const Config& map);
 std::string findings_text(const Network& network, const Findings& findings);
 
 /// Exact answers, given what was seen and what was set. The methods throw InputError if the evidence is
-/// impossible, or if they would need more than `memory` GiB.
+/// impossible, or if they would need more than `memory` GiB. They report their progress, and so can be
+/// interrupted.
 class Inference {
 public:
     struct Marginals {
@@ -30,7 +31,8 @@ public:
         States states;
     };
 
-    Inference(const Network& network, Findings given, Findings interventions, double memory);
+    Inference(const Network& network, Findings given, Findings interventions, double memory,
+              StepContext& context);
 
     [[nodiscard]] Marginals marginals(const Nodes& targets) const;
     /// The last target changes fastest.
@@ -57,6 +59,7 @@ private:
     Findings given_;
     Findings interventions_;
     double memory_;
+    Progress progress_;
 };
 
 } // namespace credence::causal

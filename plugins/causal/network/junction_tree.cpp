@@ -49,7 +49,7 @@ Nodes family_of(const Network& network, Node node) {
 
 } // namespace
 
-Elimination Scope::plan(const Network& network) const {
+Elimination Scope::plan(const Network& network, const Progress& progress) const {
     Nodes nodes;
     Nodes number(network.size());
     std::vector<std::size_t> sizes;
@@ -70,7 +70,7 @@ Elimination Scope::plan(const Network& network) const {
         add(family_of(network, node));
     }
     add(together);
-    Elimination order = eliminate(sizes, groups);
+    Elimination order = eliminate(sizes, groups, progress);
     for (Nodes& clique : order.cliques) {
         std::transform(clique.begin(), clique.end(), clique.begin(), [&](Node node) { return nodes[node]; });
     }
@@ -170,6 +170,12 @@ double JunctionTree::log_constant(const Tables& tables, const States& states) co
     return sum + std::log(product);
 }
 
+void JunctionTree::report(const Work& work, std::size_t cells_passed) const {
+    if (work.progress) {
+        work.progress(static_cast<double>(cells_passed) / static_cast<double>(2 * cells_));
+    }
+}
+
 template <class Algebra>
 double JunctionTree::upwards(const Tables& tables, const States& states, Work& work) const {
     work.cells.assign(cells_, Algebra::one);
@@ -180,10 +186,12 @@ double JunctionTree::upwards(const Tables& tables, const States& states, Work& w
         double* const cells = &work.cells[clique.start];
         const std::size_t block = clique.block;
         for (const Family& family : clique.families) {
+            report(work, clique.start);
             family.walk.each(
                 cells, &tables[family.node][network_.cell(family.node, states)],
                 [](double& cell, double entry) { cell = Algebra::times(cell, Algebra::of(entry)); });
         }
+        report(work, clique.start);
         std::copy_n(cells, block, message);
         for (std::size_t state = 1; state < clique.states.size(); ++state) {
             std::transform(message, message + block, cells + state * block, message,
@@ -214,6 +222,7 @@ void JunctionTree::distribute(Work& work) const {
         if (clique->parent == none) {
             continue;
         }
+        report(work, 2 * cells_ - clique->start);
         std::fill_n(message, clique->block, 0);
         clique->from_parent.each(&work.cells[cliques_[clique->parent].start], message,
                                  [](double cell, double& sum) { sum += cell; });

@@ -16,7 +16,7 @@ struct Scope {
     Nodes together{};
 
     /// An order for the free nodes. It allocates no table.
-    [[nodiscard]] Elimination plan(const Network& network) const;
+    [[nodiscard]] Elimination plan(const Network& network, const Progress& progress = {}) const;
 };
 
 /// The memory that a tree on this order needs.
@@ -30,8 +30,10 @@ class JunctionTree {
 public:
     /// The numbers of one calculation.
     struct Work {
-        std::vector<double> cells;
-        std::vector<double> message;
+        /// If set, called between passes over a clique.
+        Progress progress{};
+        std::vector<double> cells{};
+        std::vector<double> message{};
     };
 
     JunctionTree(const Network& network, const Scope& scope, const Elimination& order);
@@ -79,6 +81,8 @@ private:
     /// To a table of all the states of `nodes`, or only of those that are summed over.
     [[nodiscard]] Walk walk(const Clique& clique, const Nodes& nodes, bool all_states) const;
     [[nodiscard]] double log_constant(const Tables& tables, const States& states) const;
+    /// The way up is the first half of the work, and the way down the second.
+    void report(const Work& work, std::size_t cells_passed) const;
     template <class Algebra> double upwards(const Tables& tables, const States& states, Work& work) const;
 
     const Network& network_;

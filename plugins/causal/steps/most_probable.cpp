@@ -15,7 +15,7 @@ public:
     void run(StepContext& context) override {
         const Network& network = *find_network(context);
         const Inference inference(network, read_findings(network, options_.config("given")), {},
-                                  options_.number("memory"));
+                                  options_.number("memory"), context);
         const Inference::Explanation best = inference.most_probable();
         Results& results = context.results();
         results.set("log_probability", best.log_probability);

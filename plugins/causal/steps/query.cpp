@@ -48,7 +48,7 @@ public:
         if (!interventions.empty() && !network.caveat.empty()) {
             results.warnings.push_back(network.caveat);
         }
-        const Inference inference(network, given, interventions, options_.number("memory"));
+        const Inference inference(network, given, interventions, options_.number("memory"), context);
         const Inference::Marginals posterior = inference.marginals(targets);
         results.set("log_evidence", posterior.log_evidence);
         Table& table = results.add_table("posterior", {"variable", "state", "probability"});
@@ -62,7 +62,7 @@ public:
             report_joint(network, targets, inference.joint(targets), results);
         }
         if (results.wants_figures) {
-            draw(network, targets, given, interventions, posterior.of, results);
+            draw(network, targets, given, interventions, posterior.of, context);
         }
     }
 
@@ -103,9 +103,9 @@ private:
     }
 
     /// Empty if the network is too wide without its findings.
-    [[nodiscard]] Tables prior(const Network& network, const Nodes& targets) const {
+    [[nodiscard]] Tables prior(const Network& network, const Nodes& targets, StepContext& context) const {
         try {
-            return Inference(network, {}, {}, std::min(options_.number("memory"), 0.25))
+            return Inference(network, {}, {}, std::min(options_.number("memory"), 0.25), context)
                 .marginals(targets)
                 .of;
         } catch (const InputError&) {
@@ -114,7 +114,7 @@ private:
     }
 
     void draw(const Network& network, Nodes shown, const Findings& given, const Findings& interventions,
-              const Tables& after, Results& results) const {
+              const Tables& after, StepContext& context) const {
         constexpr std::size_t most_states = 36;
         Flags fixed(network.size());
         std::string title;
@@ -129,7 +129,7 @@ private:
         }
         std::erase_if(shown,
                       [&](Node node) { return fixed[node] || network.state_count(node) > most_states; });
-        const Tables before = title.empty() ? Tables() : prior(network, shown);
+        const Tables before = title.empty() ? Tables() : prior(network, shown, context);
         std::vector<double> change(network.size());
         for (const Node node : before.empty() ? Nodes() : shown) {
             for (std::size_t state = 0; state < network.state_count(node); ++state) {
@@ -152,7 +152,7 @@ private:
             }
         }
         if (drawn > 0) {
-            results.figures.push_back(
+            context.results().figures.push_back(
                 {"Probabilities" + title,
                  fmt::format("{}{}",
                              before.empty() ? "Each variable's bars sum to 1."
