@@ -97,10 +97,7 @@ public:
     }
 
     void draw(Operands operands, Random& random, std::span<double> out, Scratch& scratch) const override {
-        Scratch::Frame frame(scratch);
-        const std::span<double> free = frame.take(free_size());
-        random.fill_normal(free);
-        constrain(free, operands, out, scratch);
+        draw_through(*this, operands, random, out, scratch);
     }
 
     double log_density(const Rows& rows, Scratch& scratch) const override {

@@ -284,6 +284,14 @@ double log_standard_normal(std::span<const double> values) {
     return static_cast<double>(values.size()) * log_normal(0, 1) - dot(values, values) / 2;
 }
 
+void draw_through(const Support& support, Operands operands, Random& random, std::span<double> out,
+                  Scratch& scratch) {
+    Scratch::Frame frame(scratch);
+    const std::span<double> free = frame.take(support.free_size());
+    random.fill_normal(free);
+    support.constrain(free, operands, out, scratch);
+}
+
 double median(std::vector<double> values) {
     std::erase_if(values, [](double value) { return std::isnan(value); });
     std::sort(values.begin(), values.end());

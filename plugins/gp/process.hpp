@@ -136,6 +136,9 @@ protected:
 /// log N(residual | 0, variance)
 double log_normal(double residual, double variance);
 double log_standard_normal(std::span<const double> values);
+/// A draw from a prior whose free numbers are standard normal.
+void draw_through(const Support& support, Operands operands, Random& random, std::span<double> out,
+                  Scratch& scratch);
 /// Of those that are not NaN.
 double median(std::vector<double> values);
 /// Sets the value `jitter(name)`, if there was any.
