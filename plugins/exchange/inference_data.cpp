@@ -18,9 +18,8 @@ namespace credence::exchange {
 namespace {
 
 constexpr std::size_t numbers_per_block = std::size_t{1} << 22U;
-constexpr std::size_t most_chains = 1000;
 constexpr std::size_t most_draws = 100'000'000;
-constexpr std::size_t most_columns = 10'000'000;
+constexpr std::size_t most_label_bytes = std::size_t{1} << 28U;
 
 struct Dimension {
     int id;
@@ -37,11 +36,12 @@ struct StoredVariable {
     std::size_t first_column = 0;
 
     [[nodiscard]] bool numeric() const { return type >= NC_BYTE && type <= NC_UINT64 && type != NC_CHAR; }
-    /// 0 if it lacks that dimension.
+    /// 0 unless it has that dimension once.
     [[nodiscard]] std::size_t size_along(std::string_view dimension) const {
-        const auto found = std::find_if(dimensions.begin(), dimensions.end(),
-                                        [&](const Dimension& own) { return own.name == dimension; });
-        return found != dimensions.end() ? found->size : 0;
+        const auto named = [&](const Dimension& own) { return own.name == dimension; };
+        return std::count_if(dimensions.begin(), dimensions.end(), named) == 1
+                   ? std::find_if(dimensions.begin(), dimensions.end(), named)->size
+                   : 0;
     }
 };
 
@@ -183,6 +183,10 @@ private:
             nc_free_string(texts.size(), texts.data());
         } else if (coordinate.type == NC_CHAR) {
             const std::size_t width = coordinate.dimensions[1].size;
+            if (width > most_label_bytes / dimension.size) {
+                throw InputError(fmt::format("in '{}', the labels of '{}' take more than the limit of {} MiB",
+                                             name_, dimension.name, most_label_bytes >> 20U));
+            }
             std::string texts(dimension.size * width, '\0');
             file_.check(nc_get_var_text(group, id, texts.data()));
             for (std::size_t index = 0; index < dimension.size; ++index) {
@@ -275,13 +279,14 @@ private:
         file_.check(
             nc_get_vara_double(variable.group, variable.id, start.data(), extent.data(), stored.data()));
         const double missing = attribute(variable, "_FillValue", NC_FILL_DOUBLE);
+        const double marked = attribute(variable, "missing_value", missing);
         const double scale = attribute(variable, "scale_factor", 1);
         const double offset = attribute(variable, "add_offset", 0);
         lock.unlock();
         for (std::size_t run = 0; run < size / inner; ++run) {
             double* out = &rows[run % count * width() + variable.first_column + run / count * inner];
             std::transform(&stored[run * inner], &stored[run * inner] + inner, out, [&](double value) {
-                return value == missing ? not_a_number : value * scale + offset;
+                return value == missing || value == marked ? not_a_number : value * scale + offset;
             });
         }
     }

@@ -16,6 +16,7 @@ struct Counting {
     std::vector<std::pair<std::string, std::size_t>> dimensions;
     nc_type type = NC_DOUBLE;
     std::string units{};
+    std::optional<double> missing_value{};
 };
 
 void succeed(int status) {
@@ -51,6 +52,10 @@ std::filesystem::path file_of(const std::vector<Counting>& variables) {
         succeed(nc_def_var(group, variable.name.c_str(), variable.type, static_cast<int>(dimensions.size()),
                            dimensions.data(), &id));
         succeed(nc_put_att_text(group, id, "units", variable.units.size(), variable.units.data()));
+        if (variable.missing_value) {
+            succeed(
+                nc_put_att_double(group, id, "missing_value", variable.type, 1, &*variable.missing_value));
+        }
         if (size <= 1000) {
             std::vector<double> numbers(size);
             std::iota(numbers.begin(), numbers.end(), 0);
@@ -94,6 +99,13 @@ TEST_CASE("a coordinate of times gives dates as labels, and one of numbers those
     CHECK(last_name("metres") == "a[1]");
 }
 
+TEST_CASE("a number that is marked as missing is not taken for a draw") {
+    const auto file = file_of({{"posterior", "a", {chain, draw}, NC_INT, "", 2}});
+    const std::vector<double> draws = elements_read(reading({file})).at("a");
+    CHECK(draws[1] == 1);
+    CHECK(std::isnan(draws[2]));
+}
+
 TEST_CASE("each outcome's log likelihood is read once, under its name") {
     const auto file = file_of({{"posterior", "mu", {chain, draw}},
                                {"posterior", "log_lik", {chain, draw}},
@@ -114,6 +126,7 @@ TEST_CASE("InferenceData that is truncated, mismatched, empty or too large is re
         return refusal(reading({file_of(variables)}));
     };
     CHECK_THAT(refused({{"prior", "a", {chain, draw}}}), ContainsSubstring("no posterior draws"));
+    CHECK_THAT(refused({{"posterior", "a", {chain, draw, draw}}}), ContainsSubstring("no posterior draws"));
     CHECK_THAT(refused({{"posterior", "a", {chain, draw}}, {"log_likelihood", "y", {chain, {"draw", 3}}}}),
                ContainsSubstring("'y' has 2 chains of 3 draws"));
     CHECK_THAT(refused({{"posterior", "a", {{"chain", 5000}, draw}}}), ContainsSubstring("limit"));
