@@ -7,7 +7,11 @@
 
 namespace credence::exchange {
 
-/// A file of another tool's draws, whose layout has been read and checked. Threads share it.
+inline constexpr std::size_t most_chains = 1000;
+/// Numbers in one draw.
+inline constexpr std::size_t most_columns = 10'000'000;
+
+/// A file of draws, whose layout has been read and checked. Threads share it.
 class DrawsFile {
 public:
     using Visit = std::function<void(std::span<const double> row)>;
@@ -25,6 +29,8 @@ public:
     std::size_t chains = 0;
     std::size_t length = 0;
     std::vector<std::string> warnings;
+    /// The other files that it reads.
+    std::vector<std::filesystem::path> companions;
 };
 
 /// Adds a quantity after the last, and gives its first column.
@@ -42,5 +48,7 @@ inline bool is_log_likelihood(std::string_view name) {
 /// Throws InputError.
 using OpenDrawsFile = std::unique_ptr<DrawsFile> (*)(const std::filesystem::path& file);
 std::unique_ptr<DrawsFile> open_stan_csv(const std::filesystem::path& file);
+/// Takes the draws.json in a step's folder.
+std::unique_ptr<DrawsFile> open_stored_draws(const std::filesystem::path& file);
 
 } // namespace credence::exchange

@@ -30,6 +30,9 @@ OpenDrawsFile netcdf_reader() {
 }
 
 std::unique_ptr<DrawsFile> open_file(const std::filesystem::path& file) {
+    if (file.filename() == "draws.json") {
+        return open_stored_draws(file);
+    }
     std::string start(4, ' ');
     std::ifstream(file, std::ios::binary).read(start.data(), 4);
     // netCDF-C would read the missing end of a classic file as zeros.
@@ -91,6 +94,9 @@ public:
             paths.push_back(path);
             try {
                 add(open_file(path), name);
+                for (const std::filesystem::path& companion : files_.back()->companions) {
+                    std::ignore = setup.file(Config::of_text(companion, name.position()));
+                }
             } catch (const InputError& error) {
                 throw error.placed(name.position());
             }
@@ -144,6 +150,9 @@ private:
                 fmt::format("'{}' does not match '{}': it {}", name.text(), names_.items()[0].text(), fault),
                 "the files must be chains of one model, with the same columns and length");
         }
+        if (chains_.size() + file->chains > most_chains) {
+            throw InputError(fmt::format("the files hold more chains than the limit of {}", most_chains));
+        }
         for (std::size_t chain = 0; chain < file->chains; ++chain) {
             chains_.push_back({files_.size(), chain});
         }
@@ -163,11 +172,12 @@ CREDENCE_PLUGIN(plugin) {
     using namespace credence;
     plugin.add(StepDeclaration{
         .name = "read_draws",
-        .help = "Reads draws that another tool made, for the later steps. Saved warm-up draws are left out. "
-                "Pointwise log likelihoods (`log_lik`) serve `loo` and `waic`.",
+        .help = "Reads draws that another tool or an earlier run made, for the later steps. Saved warm-up "
+                "draws are left out. Pointwise log likelihoods (`log_lik`) serve `loo` and `waic`.",
         .options = {{.name = "files",
                      .type = Option::Type::files,
-                     .help = "CmdStan's CSV files, one for each chain, or ArviZ's NetCDF file.",
+                     .help = "CmdStan's CSV files, one for each chain; ArviZ's NetCDF file; or "
+                             "`<id>/draws.json` in a run folder.",
                      .required = true}},
         .yields = {Draws::posterior},
         .make = [](const StepSetup& setup) { return std::make_unique<exchange::ReadDraws>(setup); }});

@@ -65,9 +65,10 @@ Element parse_element(std::size_t cell, std::string name) {
     std::vector<std::string> indices;
     for (std::size_t dot = name.rfind('.');
          dot != std::string::npos && dot > 0 && is_index(name.substr(dot + 1)); dot = name.rfind('.')) {
-        indices.insert(indices.begin(), name.substr(dot + 1));
+        indices.push_back(name.substr(dot + 1));
         name.resize(dot);
     }
+    std::reverse(indices.begin(), indices.end());
     return {cell, std::move(name), std::move(indices)};
 }
 

@@ -164,6 +164,9 @@ private:
                                          setting("method")),
                              "run Stan with method=sample");
         }
+        if (count_cells(header) > most_columns) {
+            throw fault(lines, fmt::format("has more columns than the limit of {}", most_columns), "");
+        }
         try {
             columns_ = parse_columns(header, comments_);
         } catch (const InputError& error) {
@@ -202,6 +205,9 @@ private:
             if (const std::string_view id = chain_id(text); runs_.empty() || runs_.back().id != id) {
                 if (std::any_of(runs_.begin(), runs_.end(), [&](const Run& run) { return run.id == id; })) {
                     throw fault(lines, fmt::format("returns to chain {}", id), "sort the lines by chain");
+                }
+                if (runs_.size() == most_chains) {
+                    throw fault(lines, fmt::format("starts a chain past the limit of {}", most_chains), "");
                 }
                 runs_.push_back({std::string(id), lines.place()});
             }

@@ -42,31 +42,52 @@ std::string header_text(const DrawsLayout& layout) {
     return header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
+void require_sound(bool holds) {
+    if (!holds) {
+        throw std::out_of_range("the header of the draws is damaged");
+    }
+}
+
+std::size_t count_in(const nlohmann::json& map, const char* key) {
+    require_sound(map.at(key).is_number_unsigned());
+    return map.at(key);
+}
+
+Quantity quantity_of(const nlohmann::json& entry, std::size_t first_column) {
+    const auto role = std::find(role_names.begin(), role_names.end(), entry.at("role").get<std::string>());
+    require_sound(role != role_names.end());
+    Quantity quantity{
+        entry.at("name"), {}, static_cast<Quantity::Role>(role - role_names.begin()), first_column};
+    std::size_t room = limit::elements;
+    for (const auto& axis : entry.at("axes")) {
+        Axis& added = quantity.shape.axes.emplace_back(Axis{count_in(axis, "size")});
+        require_sound(added.size <= room);
+        room /= std::max<std::size_t>(added.size, 1);
+        if (axis.contains("labels")) {
+            added.levels = std::make_shared<const Levels>(Levels{axis.at("column"), axis.at("labels")});
+            require_sound(added.levels->labels.size() == added.size);
+        }
+    }
+    return quantity;
+}
+
+/// Throws std::out_of_range, or an exception of the JSON library, if it is damaged.
 DrawsLayout read_header(const std::filesystem::path& folder) {
     const auto header = nlohmann::json::parse(read_text(folder / header_name, limit::data_file_bytes));
-    if (header.at("format") != format_version) {
+    if (count_in(header, "format") != format_version) {
         throw InputError(fmt::format("the draws in '{}' have format {}, and this Credence reads format {}",
-                                     folder.string(), header.at("format").dump(), format_version));
+                                     folder.string(), count_in(header, "format"), format_version));
     }
     DrawsLayout layout{std::make_shared<const std::filesystem::path>(folder),
                        {},
-                       header.at("chains"),
-                       header.at("length"),
-                       header.at("block")};
+                       count_in(header, "chains"),
+                       count_in(header, "length"),
+                       count_in(header, "block")};
     for (const auto& entry : header.at("quantities")) {
-        const auto role =
-            std::find(role_names.begin(), role_names.end(), entry.at("role").get<std::string>());
-        Quantity quantity{
-            entry.at("name"), {}, static_cast<Quantity::Role>(role - role_names.begin()), layout.columns()};
-        for (const auto& axis : entry.at("axes")) {
-            Axis& added = quantity.shape.axes.emplace_back(Axis{axis.at("size")});
-            if (axis.contains("labels")) {
-                added.levels = std::make_shared<const Levels>(Levels{axis.at("column"), axis.at("labels")});
-                added.size = added.levels->labels.size();
-            }
-        }
-        layout.quantities.push_back(std::move(quantity));
+        layout.quantities.push_back(quantity_of(entry, layout.columns()));
     }
+    require_sound(layout.chains > 0 && layout.block > 0 &&
+                  layout.length < SIZE_MAX / sizeof(double) / std::max<std::size_t>(layout.columns(), 1));
     return layout;
 }
 
@@ -185,13 +206,14 @@ std::shared_ptr<const Draws> open_draws(const std::filesystem::path& step_folder
         const DrawsLayout layout = read_header(absolute(step_folder));
         for (std::size_t chain = 0; chain < layout.chains; ++chain) {
             std::error_code failure;
-            if (layout.block == 0 ||
-                file_size(layout.file(chain), failure) != layout.length * layout.columns() * sizeof(double)) {
+            if (file_size(layout.file(chain), failure) != layout.length * layout.columns() * sizeof(double)) {
                 throw damaged(layout.file(chain));
             }
         }
         return std::make_shared<StoredDraws>(layout);
     } catch (const nlohmann::json::exception&) {
+        throw damaged(step_folder / header_name);
+    } catch (const std::out_of_range&) {
         throw damaged(step_folder / header_name);
     }
 }
