@@ -1,5 +1,6 @@
 // An affine-invariant ensemble, with the stretch move (Goodman and Weare 2010) and differential evolution.
 
+#include "tuning/saved.hpp"
 #include "tuning/slice_walk.hpp"
 #include "tuning/statistics.hpp"
 
@@ -66,9 +67,9 @@ public:
     }
 
     void exchange(State& state) {
-        state(origin_);
-        state(squares_);
-        state(sums_);
+        for (auto* numbers : {&origin_, &squares_, &sums_}) {
+            exchange_each(state, *numbers);
+        }
         state(sweeps_);
     }
 
@@ -129,13 +130,15 @@ public:
         scout_.exchange(state);
         memory_.exchange(state);
         for (Walker& walker : walkers_) {
-            state(walker.position);
+            exchange_each(state, walker.position);
             state(walker.log_density);
         }
         for (std::size_t* count : {&adapted_, &placed_, &mover_, &shown_}) {
             state(*count);
         }
         state(time_);
+        require_sound(placed_ > 0 && shown_ < walkers_.size() &&
+                      (time_ == infinity || (time_ >= 1 && time_ <= static_cast<double>(warmup_))));
     }
 
     void report(std::size_t chain, Results& results) const override {

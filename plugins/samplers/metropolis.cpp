@@ -1,6 +1,7 @@
 // Random-walk Metropolis, with the optimal scaling of Gelman, Roberts and Gilks (1996).
 
 #include "tuning/proposal.hpp"
+#include "tuning/saved.hpp"
 #include "tuning/schedule.hpp"
 #include "tuning/statistics.hpp"
 
@@ -56,7 +57,7 @@ public:
 
     void exchange(State& state) override {
         proposal_.exchange(state);
-        state(position_);
+        exchange_each(state, position_);
         state(log_density_);
         state(step_);
         state(acceptance_);

@@ -1,3 +1,4 @@
+#include "tuning/saved.hpp"
 #include "tuning/slice_walk.hpp"
 
 #include <credence/plugin.hpp>
@@ -26,7 +27,7 @@ public:
 
     void exchange(State& state) override {
         walk_.exchange(state);
-        state(position_);
+        exchange_each(state, position_);
         state(log_density_);
         state(adapted_);
     }

@@ -2,6 +2,7 @@
 
 #include "tempering/ladder.hpp"
 #include "tempering/reference.hpp"
+#include "tuning/saved.hpp"
 #include "tuning/slice_walk.hpp"
 #include "tuning/statistics.hpp"
 
@@ -76,14 +77,15 @@ public:
     }
 
     void exchange(State& state) override {
-        std::size_t size = rungs_.size();
-        for (std::size_t* count : {&size, &adapted_, &scans_, &round_trips_}) {
+        const std::size_t size = state.length(rungs_.size());
+        require_sound(size >= 2);
+        for (std::size_t* count : {&adapted_, &scans_, &round_trips_}) {
             state(*count);
         }
         rungs_.resize(size, Rung(rungs_[0]));
         for (Rung& rung : rungs_) {
             rung.walk.exchange(state);
-            state(rung.replica.position);
+            exchange_each(state, rung.replica.position);
             state(rung.replica.fresh);
             for (double* number :
                  {&rung.beta, &rung.swaps, &rung.replica.density.prior, &rung.replica.density.likelihood}) {

@@ -1,6 +1,7 @@
 #include "hamiltonian/adaptation.hpp"
 
 #include "hamiltonian/approach.hpp"
+#include "tuning/saved.hpp"
 
 namespace credence::samplers {
 namespace {
@@ -163,6 +164,7 @@ void Adaptation::exchange(State& state) {
          {&origin, &learnt_, &window_draws_, &window_leapfrogs_, &trajectories_, &near_divergences_}) {
         state(*count);
     }
+    require_sound(origin <= learnt_ && learnt_ <= schedule_.warmup());
     schedule_.restart(origin);
     state(searched_);
     state(peak_);

@@ -1,5 +1,7 @@
 #include "hamiltonian/history.hpp"
 
+#include "tuning/saved.hpp"
+
 namespace credence::samplers {
 
 History::History(std::size_t dimension, std::size_t capacity)
@@ -102,6 +104,7 @@ void History::exchange(State& state) {
         }
         exchange_all(state, window->sample.positions, dimension_);
         exchange_all(state, window->sample.gradients, dimension_);
+        require_sound(window->sample.gradients.size() == window->sample.size());
     }
 }
 

@@ -1,5 +1,7 @@
 #include "hamiltonian/metric.hpp"
 
+#include "tuning/saved.hpp"
+
 namespace credence::samplers {
 
 Metric::Metric(std::size_t dimension) : scales_(dimension, 1), inverse_scales_(dimension, 1) {}
@@ -74,6 +76,7 @@ void Metric::exchange(State& state) {
     scales_.exchange(state);
     exchange_all(state, directions_.axes, scales_.size());
     state(directions_.variances);
+    require_sound(directions_.variances.size() == rank());
     if (state.restoring()) {
         prepare();
     }

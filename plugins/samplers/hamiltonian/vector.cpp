@@ -48,11 +48,11 @@ void add_combination(const Vectors& vectors, std::span<const double> weights, Ve
 }
 
 void exchange_all(State& state, Vectors& vectors, std::size_t size) {
-    std::size_t count = vectors.size();
-    state(count);
-    vectors.resize(count, Vector(size));
-    for (Vector& vector : vectors) {
-        vector.exchange(state);
+    const std::size_t count = state.length(vectors.size());
+    vectors.resize(std::min(count, vectors.size()), Vector(size));
+    // One at a time, so that a false count runs out of bytes before it runs out of memory.
+    for (std::size_t index = 0; index < count; ++index) {
+        (index < vectors.size() ? vectors[index] : vectors.emplace_back(size)).exchange(state);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "tempering/reference.hpp"
 
+#include "tuning/saved.hpp"
+
 #include <algorithm>
 
 namespace credence::samplers {
@@ -61,7 +63,7 @@ bool Reference::refit() {
 
 void Reference::exchange(State& state) {
     for (auto* numbers : {&centres_, &spreads_, &means_, &squares_}) {
-        state(*numbers);
+        exchange_each(state, *numbers);
     }
     state(count_);
 }

@@ -1,5 +1,7 @@
 #include "tuning/proposal.hpp"
 
+#include "tuning/saved.hpp"
+
 #include <algorithm>
 
 namespace credence::samplers {
@@ -108,7 +110,7 @@ void Proposal::refit() {
 void Proposal::exchange(State& state) {
     for (auto* numbers :
          {&axes_.elements, &spreads_, &stretched_, &travelled_, &mean_, &squares_, &products_.elements}) {
-        state(*numbers);
+        exchange_each(state, *numbers);
     }
     state(count_);
 }

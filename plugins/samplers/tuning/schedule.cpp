@@ -28,7 +28,7 @@ void Schedule::restart(std::size_t origin) {
 }
 
 std::size_t Schedule::window_length(std::size_t iteration) const {
-    const auto end = std::upper_bound(bounds_.begin(), bounds_.end(), iteration);
+    const auto end = std::upper_bound(bounds_.begin() + 1, bounds_.end(), iteration);
     return end == bounds_.end() ? 0 : *end - *(end - 1);
 }
 
