@@ -1,3 +1,6 @@
 foreach(script command_line examples manual tutorial)
   add_test(NAME ${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:credence> ${PROJECT_SOURCE_DIR})
 endforeach()
+if(NOT CREDENCE_SANITIZE)
+  add_test(NAME limits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/limits $<TARGET_FILE:credence>)
+endif()
