@@ -105,8 +105,10 @@ double effective_size(const Chains& chains) {
         even = correlation(lag);
         pair = even + correlation(lag + 1);
     }
-    // The even lag of the next pair steadies the estimate for antithetic chains.
-    const double time = -1 + 2 * sum + (pair >= 0 ? even : std::max(even, 0.0));
+    // The even lag of the next pair steadies the estimate for antithetic chains. Chains that are too short
+    // for a second pair have only the first.
+    const double time =
+        chains.length() <= 5 ? -1 + 2 * pair : -1 + 2 * sum + (pair >= 0 ? even : std::max(even, 0.0));
     const auto size = static_cast<double>(chains.values.size());
     return size / std::max(time, 1 / std::log10(size));
 }

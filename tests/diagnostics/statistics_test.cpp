@@ -5,6 +5,8 @@
 
 #include <credence/random.hpp>
 
+#include <numeric>
+
 using namespace credence;
 using namespace credence::diagnostics;
 
@@ -106,6 +108,13 @@ TEST_CASE("quantiles interpolate, and the highest-density interval is the shorte
     CHECK_THAT(ranked.equal_tailed(0.8).high, WithinAbs(12, 1e-12));
     CHECK(ranked.highest_density(0.6).low == 0);
     CHECK(ranked.highest_density(0.6).high == 5);
+}
+
+TEST_CASE("short chains that lie apart are worth fewer draws than they have") {
+    const int length = GENERATE(7, 10, 11, 12);
+    std::vector<double> values(4 * length);
+    std::iota(values.begin(), values.end(), 0);
+    CHECK(mixing_of(values, 4).ess_bulk < static_cast<double>(values.size()) / 2);
 }
 
 TEST_CASE("chains that are constant, frozen or too short have no R-hat or ESS") {
