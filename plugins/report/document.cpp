@@ -22,10 +22,6 @@ constexpr const char* head = R"(<!DOCTYPE html>
 <link rel="icon" href="data:,">
 )";
 
-const char* class_of(Level level) {
-    return level == Level::good ? "good" : level == Level::doubtful ? "doubtful" : "bad";
-}
-
 std::string link_to(const std::string& id) {
     return fmt::format(R"(<a href="#step-{0}">{0}</a>)", escaped(id));
 }
@@ -106,7 +102,7 @@ private:
         for (const Reading& reading : judgement.readings) {
             html_ +=
                 fmt::format(R"(<div class="{}"><dt>{}</dt><dd><b>{}</b> {}</dd></div>)",
-                            class_of(reading.level), reading.label, reading.value, escaped(reading.remark));
+                            name_of(reading.level), reading.label, reading.value, escaped(reading.remark));
         }
         html_ += "</dl>\n";
     }
@@ -123,7 +119,7 @@ private:
 
     void verdict() {
         html_ += fmt::format(R"(<section id="verdict"><div class="banner {}"><h2>{}</h2>)",
-                             class_of(verdict_.level), escaped(verdict_.headline));
+                             name_of(verdict_.level), escaped(verdict_.headline));
         for (const StepReport* report : verdict_.unfinished) {
             html_ += "<p class=\"fit\">" + link_to(report->id) + "</p>" + failure_html(*report);
         }

@@ -13,7 +13,7 @@ public:
     explicit Report(const Options& options)
         : settings_{options.has("variables") ? options.config("variables") : Config(), options.number("prob"),
                     options.count("panels")},
-          name_((options.has("id") ? options.text("id") : "report") + ".html") {}
+          id_(options.has("id") ? options.text("id") : "report") {}
 
     [[nodiscard]] std::vector<Need> needs() const override {
         return {{.product = Draws::prior, .optional = true}};
@@ -37,9 +37,11 @@ public:
                               settings_, context);
         }
         warn_of_unknown_variables(fits, context.results());
-        const Verdict verdict = record.runs != nullptr ? judge_sweep(record) : judge(record, fits);
-        const auto file = context.write_file(".html", document(record, fits, verdict, name_, context));
+        const Verdict verdict = record.runs != nullptr ? judge_sweep(record, id_) : judge(record, fits);
+        const auto file =
+            context.write_file(".html", document(record, fits, verdict, id_ + ".html", context));
         context.results().set("verdict", verdict.headline);
+        context.results().set("trust", name_of(verdict.level));
         context.results().set("file", file.filename().string());
     }
 
@@ -62,7 +64,7 @@ private:
     }
 
     FitSettings settings_;
-    std::string name_;
+    std::string id_;
 };
 
 } // namespace

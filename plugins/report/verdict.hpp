@@ -6,6 +6,10 @@ namespace credence::report {
 
 enum class Level { good, doubtful, bad };
 
+inline const char* name_of(Level level) {
+    return level == Level::good ? "good" : level == Level::doubtful ? "doubtful" : "bad";
+}
+
 /// One measure of a fit, such as its highest R-hat.
 struct Reading {
     std::string label;

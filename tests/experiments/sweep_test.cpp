@@ -148,10 +148,37 @@ TEST_CASE("a sweep that can't be meant is refused with its place") {
         {"{model.priors.rat: [exponential(1), exponential(2)]}", "did you mean 'rate'"},
         {"{model.let.scale: [1, 2]}", "nothing uses 'scale'"},
         {"{data.z: [1, 2]}", "nothing uses 'z'"},
+        {"{priors.rate: [exponential(1)]}", "'model.priors.rate'"},
+        {"{models.one.priors.rate: [exponential(1)]}", "has no `models`"},
         {"{sede: [1, 2]}", "did you mean 'seed'"},
         {"{sweep.seed: [1]}", "can't change itself"},
         {"{a: &v [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *v, c: *v, d: *v, e: *v, f: *v}", "limit of 100000 runs"},
     }));
     CHECK_THAT(refusal(counts_model + "steps: [nuts]\nsweep: " + sweep),
                ContainsSubstring(cause) && ContainsSubstring("pipeline:8:"));
+}
+
+TEST_CASE("a sweep's report has the worst verdict of its runs") {
+    const Study study(counts_model + "steps: [metropolis: {draws: 4000}, report]\n"
+                                     "sweep: {steps.metropolis.proposal_sd: [0.6, 0.0001]}");
+    if (refusal(study.text) != "accepted") {
+        WARN("this build has no report");
+        return;
+    }
+    const Results results = study.run().step("report").results;
+    CHECK(results.table("values").at(0, "trust").text() == "good");
+    CHECK(results.value("verdict").text() == "Do not use the results of 1 of 2 runs");
+}
+
+TEST_CASE("a swept file keeps the options of its source") {
+    const Study study("data: {file: counts.csv, missing_values: [-1]}\n"
+                      "model: {priors: {mean: 'normal(0, 1)'}, likelihood: {y: 'normal(mean, 1)'}}\n"
+                      "steps: [conjugate]\nsweep: {data: [counts.csv]}");
+    write_file(study.folder / "counts.csv", "y\n3\n-1\n");
+    const std::vector<std::string> plain{"data=counts.csv", "sweep={data.file: [counts.csv]}"};
+    const auto mean = [](const RunReport& report) {
+        return report.steps[0].results.table("posterior").at(0, "mean").number();
+    };
+    CHECK_THAT(mean(study.run()), WithinRel(3.0 / 2, 1e-12));
+    CHECK_THAT(mean(study.run(plain)), WithinRel(2.0 / 3, 1e-12));
 }

@@ -31,6 +31,10 @@ Config assign(const Config& node, std::span<const Config> path, const Config& va
         item = assign(item, path.subspan(1), value);
         return Config::of_items(std::move(items), node.position());
     }
+    // A source of data that is a path stands for a map with `file`.
+    if (node.kind() == Config::Kind::scalar && path.size() == 1 && name.text() == "file") {
+        return value;
+    }
     if (node.kind() == Config::Kind::scalar) {
         throw InputError(name.position(),
                          fmt::format("'{}' is a single value, which has no '{}'", node.text(), name.text()));

@@ -287,7 +287,7 @@ PlannedStep plan_fit(const Config& entry, const Registry& registry) {
     const Options options(declaration->options, Config::of_entries(own, given.position()), name.text());
     PlannedStep step{name.text(), name.position(), declaration, options};
     if (!declaration->needs_model || !yields(step, Draws::posterior)) {
-        throw InputError(name.position(), fmt::format("{} does not fit a model", name.text()),
+        throw InputError(name.position(), fmt::format("{} gives no posterior draws", name.text()),
                          "name a sampler, or another step that makes posterior draws");
     }
     step.entry = Config::of_entries({{name, options.resolved()}});

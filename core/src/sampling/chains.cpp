@@ -59,12 +59,13 @@ public:
         auto& context = dynamic_cast<Context&>(step_context);
         prepare(context);
         extend_all(context);
-        note_checkpoints(context.report().notes);
+        const std::vector<Standing> first = standings_;
         // `until` judges the first draws alone, so a resumed run decides as an unbroken one does.
         while (until_ &&
                (length_ = until_->next_length(*draws_so_far(), context.results())) > layout_.length) {
             extend_all(context);
         }
+        note_checkpoints(first, context.report().notes);
         restart_longer(context);
         const auto draws = finish_draws(layout_);
         report(*draws, context.report());
@@ -214,13 +215,15 @@ private:
         return chain;
     }
 
-    void note_checkpoints(std::vector<std::string>& notes) const {
+    void note_checkpoints(std::span<const Standing> first, std::vector<std::string>& notes) const {
         std::size_t resumed = 0;
         std::size_t transitions = 0;
         for (std::size_t number = 0; number < count_; ++number) {
-            resumed += standings_[number].resumed > 0 ? 1 : 0;
-            transitions += standings_[number].resumed;
-            if (standings_[number].was_damaged) {
+            if (first[number].resumed > 0 && first[number].resumed <= transitions_for(length_)) {
+                ++resumed;
+                transitions += first[number].resumed;
+            }
+            if (first[number].was_damaged) {
                 notes.push_back(fmt::format(
                     "the checkpoint or the draws of chain {} were damaged, so it started again", number + 1));
             }

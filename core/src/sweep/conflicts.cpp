@@ -76,6 +76,23 @@ Config kept_through_sweep(const Config& pipeline, const Config::Entry& setting) 
                       : pipeline;
 }
 
+void require_whole_paths(const Config& pipeline) {
+    const Config sweep = sweep_of(pipeline);
+    const bool several = pipeline.find("models") != nullptr;
+    const std::string start = several ? "models.NAME." : "model.";
+    for (const Config::Entry& entry : sweep.entries()) {
+        const std::string first = names_in(entry.key.text())[0];
+        if (std::count(model_sections().begin(), model_sections().end(), first) > 0) {
+            throw InputError(entry.key.position(), "a path begins at the top of the pipeline",
+                             fmt::format("write '{}{}'", start, entry.key.text()));
+        }
+        if (first == (several ? "model" : "models") && (several || pipeline.find("model") != nullptr)) {
+            throw InputError(entry.key.position(), fmt::format("the pipeline has no `{}`", first),
+                             fmt::format("begin the path with '{}'", start));
+        }
+    }
+}
+
 void require_swept_names_used(const Config& pipeline, const Plan& run) {
     const Config sweep = sweep_of(pipeline);
     if (sweep.entries().empty()) {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 namespace credence {
 namespace {
@@ -40,6 +41,24 @@ bool are_labels(std::span<const Config> values) {
         return !std::isnan(number) && ((text[0] == '0' && std::isdigit(text[1]) != 0) ||
                                        spellings.try_emplace(number, text).first->second != text);
     });
+}
+
+/// A path that is swept in place of a source of data keeps the source's options, as a step's name does.
+Config::Entry keeping_options(const Config& pipeline, const Config::Entry& setting) {
+    const Config* data = pipeline.find("data");
+    const std::string& path = setting.key.text();
+    if (data == nullptr || setting.value.kind() != Config::Kind::scalar) {
+        return setting;
+    }
+    const bool listed = data->kind() == Config::Kind::list;
+    const std::span<const Config> sources = listed ? data->items() : std::span(data, 1);
+    for (std::size_t place = 0; place < sources.size(); ++place) {
+        if (path == (listed ? fmt::format("data.{}", place + 1) : "data") &&
+            sources[place].kind() == Config::Kind::map && sources[place].find("file") != nullptr) {
+            return {Config::of_text(path + ".file", setting.key.position()), setting.value};
+        }
+    }
+    return setting;
 }
 
 } // namespace
@@ -104,7 +123,7 @@ Config Grid::apply(const Config& pipeline, std::size_t run, const StepTest& is_s
         return std::ranges::count(left.key.text(), '.') < std::ranges::count(right.key.text(), '.');
     });
     for (const Config::Entry& setting : ordered) {
-        config = with_value(config, setting, is_step);
+        config = with_value(config, keeping_options(config, setting), is_step);
     }
     return config;
 }

@@ -70,6 +70,7 @@ void read_data(ModelSource& source, const Config& config) {
 Pipeline::Runs::Runs(Config written, const Settings& settings, const std::filesystem::path& folder)
     : shared(source_for(settings, folder)),
       config(with_settings(std::move(written), settings, *shared.registry)), grid(config) {
+    require_whole_paths(config);
     if (!grid.touches("data")) {
         read_data(shared, config);
     }

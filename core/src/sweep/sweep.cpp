@@ -91,10 +91,9 @@ void survey(const Pipeline::Runs& runs, const PlannedStep& step, RunReport& repo
     const Plan& plan = *runs.first;
     RunRecord record{plan.title, plan.seed, CREDENCE_VERSION, yaml_text(runs.resolved()),
                      {},         {},        &report.runs};
-    for (auto earlier = report.steps.begin(); earlier != report.steps.end(); ++earlier) {
-        if (earlier != stacked &&
-            (step.model == nullptr || earlier->model.empty() || earlier->model == step.model->name)) {
-            record.steps.push_back(&*earlier);
+    for (const StepReport& other : report.steps) {
+        if (step.model == nullptr || other.model.empty() || other.model == step.model->name) {
+            record.steps.push_back(&other);
         }
     }
     Ended ended{blank_report(step)};

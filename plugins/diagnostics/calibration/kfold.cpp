@@ -218,6 +218,8 @@ CREDENCE_PLUGIN(plugin) {
                        .help = "The step that fits each fold, such as `nuts` or `{nuts: {draws: 500}}`. By "
                                "default, the one whose draws it reads, with the same options."});
     options.push_back(diagnostics::Scorer::option());
+    options.back().help =
+        "The outcomes to hold out and score; the others stay whole in every fit. By default, all.";
     plugin.add(StepDeclaration{
         .name = "kfold",
         .help =

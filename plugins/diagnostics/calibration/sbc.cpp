@@ -119,6 +119,8 @@ void judge(std::vector<Tested> all, StepContext& context) {
 class Sbc final : public Step {
 public:
     explicit Sbc(const StepSetup& setup) : replicator_(setup), count_(setup.options().count("replications")) {
+        const Config& entry = setup.options().config("sampler");
+        sampler_ = (entry.kind() == Config::Kind::map ? entry.entries()[0].key : entry).text();
         if (const std::size_t quantities = replicator_.names().size(); quantities * count_ > most_ranks) {
             throw InputError(
                 fmt::format("{} replications of {} quantities are more than the limit of {} ranks", count_,
@@ -159,9 +161,12 @@ public:
             throw InputError(fmt::format("{} as {}", failed, failure), hint);
         }
         Results& results = context.results();
+        results.set("sampler", sampler_);
         judge(std::move(all), context);
         results.set("replications", ranked);
         results.set("failed", count_ - ranked);
+        results.set("mixed_badly",
+                    std::count_if(notes.begin(), notes.end(), std::mem_fn(&FitNotes::mixed_badly)));
         if (ranked < count_) {
             results.warnings.push_back(
                 fmt::format("{} and are left out, which may hide a fault or feign one. They failed as {}{}{}",
@@ -177,6 +182,7 @@ public:
 private:
     Replicator replicator_;
     std::size_t count_;
+    std::string sampler_;
 };
 
 } // namespace

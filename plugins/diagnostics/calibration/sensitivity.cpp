@@ -79,9 +79,13 @@ std::vector<std::size_t> scaled_terms(const Model& model, const Options& options
     }
     for (const Config& name : names) {
         if (std::find(known.begin(), known.end(), name.text()) == known.end()) {
+            // The nearest of a formula's hidden names is often another parameter's.
+            const bool hidden =
+                std::any_of(known.begin(), known.end(), [](const std::string& own) { return own[0] == '_'; });
             throw InputError(name.position(),
                              fmt::format("'{}' is not a parameter or a potential", name.text()),
-                             suggest(name.text(), known));
+                             hidden ? "use the names that `credence check` prints under `priors`"
+                                    : suggest(name.text(), known));
         }
     }
     return places;

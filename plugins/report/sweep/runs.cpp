@@ -37,6 +37,20 @@ bool has_failed(const std::vector<Value>& run) {
     return !run.back().text().empty();
 }
 
+/// How many runs' own reports have that level.
+std::size_t runs_at(Level level, const RunRecord& record, std::string_view id) {
+    std::size_t count = 0;
+    for (const StepReport* step : record.steps) {
+        if (step->id == id && step->status == StepReport::Status::done) {
+            const Table& values = step->results.table("values");
+            for (std::size_t row = 0; row < values.rows.size(); ++row) {
+                count += text_of(values.at(row, "trust")) == name_of(level) ? 1 : 0;
+            }
+        }
+    }
+    return count;
+}
+
 } // namespace
 
 Runs::Runs(const Table& table) : lead(table.columns.size() - 1) {
@@ -64,10 +78,11 @@ Runs::Runs(const Table& table) : lead(table.columns.size() - 1) {
     series = names.size();
 }
 
-Verdict judge_sweep(const RunRecord& record) {
+Verdict judge_sweep(const RunRecord& record, std::string_view id) {
     constexpr std::size_t most_of_a_step = 10;
     Verdict verdict{
-        .remark = "This page does not judge the chains. A run's number leads to its own report, which does."};
+        .remark =
+            "The report's own table has each run's verdict, and a run's number leads to its own report."};
     std::size_t warnings = 0;
     for (const StepReport* step : record.steps) {
         const std::vector<std::string>& all = step->results.warnings;
@@ -82,10 +97,16 @@ Verdict judge_sweep(const RunRecord& record) {
     }
     const std::size_t runs = record.runs->rows.size();
     const auto failed = std::count_if(record.runs->rows.begin(), record.runs->rows.end(), has_failed);
-    verdict.level = failed > 0 ? Level::bad : warnings > 0 ? Level::doubtful : Level::good;
-    verdict.headline = failed > 0 ? fmt::format("{} of {} runs failed", failed, runs)
-                                  : (runs == 1 ? "The run" : fmt::format("All {} runs", runs)) + " finished" +
-                                        warnings_clause(warnings);
+    const std::size_t bad = runs_at(Level::bad, record, id);
+    const std::size_t doubtful = runs_at(Level::doubtful, record, id);
+    verdict.level = failed > 0 || bad > 0     ? Level::bad
+                    : doubtful + warnings > 0 ? Level::doubtful
+                                              : Level::good;
+    verdict.headline = failed > 0     ? fmt::format("{} of {} runs failed", failed, runs)
+                       : bad > 0      ? fmt::format("Do not use the results of {} of {} runs", bad, runs)
+                       : doubtful > 0 ? fmt::format("{} of {} runs are in doubt", doubtful, runs)
+                                      : (runs == 1 ? "The run" : fmt::format("All {} runs", runs)) +
+                                            " finished" + warnings_clause(warnings);
     return verdict;
 }
 

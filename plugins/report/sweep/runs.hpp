@@ -30,8 +30,9 @@ struct Runs {
     std::size_t series = 0;
 };
 
-/// A sweep's record has no draws, so its verdict rests on the runs' failures and warnings.
-Verdict judge_sweep(const RunRecord& record);
+/// A sweep's record has no draws, so its verdict rests on the runs' failures, their warnings, and the
+/// verdicts that the step `id` gave them.
+Verdict judge_sweep(const RunRecord& record, std::string_view id);
 
 /// The table of the runs, and why those failed that did. `page` is the name of each run's own report.
 std::string runs_html(const Table& runs, std::string_view page);

@@ -10,8 +10,8 @@
 namespace credence::samplers {
 namespace {
 
-constexpr const char* noncentered_advice =
-    "if a prior's scale is itself a parameter, write that prior as noncentered(...)";
+constexpr const char* noncentered_advice = "if a prior's scale is itself a parameter, write that prior as "
+                                           "noncentered(...), or without it if each group has many rows";
 
 void review_divergences(const Draws& draws, double target_accept, Results& results) {
     const std::vector<double> divergent = read_statistic(draws, "divergent__");
