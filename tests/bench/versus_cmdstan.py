@@ -1,0 +1,172 @@
+"""Races Credence against CmdStan on the models in twins/, and checks that their posteriors agree.
+
+Each side runs 4 chains of 1000 draws on one thread and writes Stan CSV. Its score is the smallest bulk ESS,
+by CmdStan's stansummary, per CPU second of the process: the median over the seeds. CMDSTAN must name
+CmdStan's folder. The exit status is 1 if a mean or an sd differs by more than Monte Carlo error explains.
+"""
+
+import argparse
+import csv
+import json
+import math
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+from typing import Callable, NamedTuple
+
+from process import run
+
+Columns = dict[str, list[float]]
+
+# Of some thousand honest comparisons, none is likely to pass this many standard errors.
+LARGEST_GAP = 5
+
+
+def crossed(random: Random) -> Columns:
+    by_subject = [random.gauss(0, 0.8) for _ in range(40)]
+    by_word = [random.gauss(0, 0.5) for _ in range(30)]
+    pairs = random.sample([(subject, word) for subject in range(40) for word in range(30)], 800)
+    noise = [random.gauss(0, 1) for _ in pairs]
+    odds = [math.exp(0.7 - 0.4 * x + by_subject[s] + by_word[w]) for (s, w), x in zip(pairs, noise)]
+    return {"subject": [subject + 1 for subject, _ in pairs],
+            "word": [word + 1 for _, word in pairs],
+            "noise": noise,
+            "correct": [int(random.random() < one / (1 + one)) for one in odds]}
+
+
+def dose_response(random: Random) -> Columns:
+    doses = [random.lognormvariate(2, 1.2) for _ in range(200)]
+    return {"dose": doses, "response": [random.gauss(2 + 15 / (1 + (10 / x) ** 1.5), 2) for x in doses]}
+
+
+def volatility(random: Random) -> Columns:
+    levels = accumulate(random.gauss(0, 0.1) for _ in range(150))
+    return {"returns": [random.gauss(0, math.exp(level)) for level in levels]}
+
+
+def latent_gp(random: Random) -> Columns:
+    def poisson(rate: float) -> int:
+        count, time = 0, random.expovariate(rate)
+        while time < 1:
+            count, time = count + 1, time + random.expovariate(rate)
+        return count
+
+    times = [day + random.uniform(-0.3, 0.3) for day in range(25)]
+    return {"time": times, "count": [poisson(math.exp(1.3 + 0.8 * math.sin(time / 3))) for time in times]}
+
+
+SIMULATORS = {simulate.__name__: simulate for simulate in (crossed, dose_response, volatility, latent_gp)}
+
+
+class Marginal(NamedTuple):
+    mean: float
+    mean_error: float
+    sd: float
+    sd_error: float
+    ess: float
+
+
+class Fit(NamedTuple):
+    cpu_seconds: float
+    marginals: dict[str, Marginal]
+
+    def score(self) -> float:
+        return min(marginal.ess for marginal in self.marginals.values()) / self.cpu_seconds
+
+
+def prepare(name: str, folder: Path, cmdstan: Path) -> None:
+    """Writes the data beside copies of the twins, and builds the Stan program if it has changed."""
+    columns = SIMULATORS[name](Random(name))
+    rows = len(next(iter(columns.values())))
+    (folder / f"{name}.json").write_text(json.dumps({"N": rows, **columns}))
+    for twin in (Path(__file__).parent / "twins").glob(f"{name}.*"):
+        shutil.copy2(twin, folder)
+    run("make", "-C", cmdstan, "STANCFLAGS=--O1", "CXXFLAGS_OPTIM=-O3 -march=native -mtune=native",
+        "STAN_NO_RANGE_CHECKS=true", "PRECOMPILED_HEADERS=true", folder / name)
+
+
+def read_marginals(out: Path, cmdstan: Path) -> dict[str, Marginal]:
+    """Leaves out the sampler's statistics, and the z_ parameters that only the Stan programs show."""
+    table = out / "table.txt"
+    run(cmdstan / "bin/stansummary", "--sig_figs=8", f"--csv_filename={table}", *out.rglob("chain*.csv"))
+    with table.open() as lines:
+        rows = list(csv.DictReader(line for line in lines if not line.startswith("#")))
+    # An sd's relative error is sqrt((kurtosis - 1) / (4 ESS)); this allows a kurtosis of 9.
+    return {row["name"]: Marginal(float(row["Mean"]), float(row["MCSE"]), float(row["StdDev"]),
+                                  float(row["StdDev"]) * math.sqrt(2 / float(row["ESS_tail"])),
+                                  float(row["ESS_bulk"]))
+            for row in rows if not row["name"].endswith("__") and not row["name"].startswith("z_")}
+
+
+def fit_each_seed(command: Callable[[Path, int], list[object]], seeds: int, cmdstan: Path) -> list[Fit]:
+    fits = []
+    for seed in range(1, seeds + 1):
+        with tempfile.TemporaryDirectory() as out:
+            fits.append(Fit(run(*command(Path(out), seed)).cpu_seconds, read_marginals(Path(out), cmdstan)))
+    return fits
+
+
+def largest_gap(ours: Fit, theirs: Fit) -> float:
+    """In standard errors, over all the means and sds."""
+    if ours.marginals.keys() != theirs.marginals.keys():
+        sys.exit(f"only one twin has {sorted(ours.marginals.keys() ^ theirs.marginals.keys())}")
+    pairs = [(marginal, theirs.marginals[name]) for name, marginal in ours.marginals.items()]
+    return max(max(abs(one.mean - other.mean) / math.hypot(one.mean_error, other.mean_error),
+                   abs(one.sd - other.sd) / math.hypot(one.sd_error, other.sd_error)) for one, other in pairs)
+
+
+def race(model: Path, credence: Path, cmdstan: Path, seeds: int) -> tuple[list[float], float]:
+    """The scores of Credence and of CmdStan under each metric, and the largest gap from the diagonal one."""
+    def ours(out: Path, seed: int) -> list[object]:
+        return [credence, "run", f"{model}.yaml", "--out", out, "--seed", seed, "--threads", 1, "--quiet"]
+
+    def theirs(metric: str) -> Callable[[Path, int], list[object]]:
+        return lambda out, seed: [model, "sample", "num_chains=4", "algorithm=hmc", f"metric={metric}",
+                                  "data", f"file={model}.json", "random", f"seed={seed}",
+                                  "output", f"file={out}/chain.csv", "refresh=0"]
+
+    sides = [fit_each_seed(side, seeds, cmdstan) for side in (ours, theirs("diag_e"), theirs("dense_e"))]
+    return ([statistics.median(fit.score() for fit in fits) for fits in sides],
+            max(map(largest_gap, sides[0], sides[1])))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder; the Stan programs are kept in it")
+    parser.add_argument("models", nargs="*", help=f"any of {', '.join(SIMULATORS)}; by default all")
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments = parser.parse_args()
+    if "CMDSTAN" not in os.environ:
+        parser.error("set CMDSTAN to the folder of CmdStan")
+    if not set(arguments.models) <= SIMULATORS.keys() or arguments.seeds < 1:
+        parser.error(f"give at least one seed, and models among {', '.join(SIMULATORS)}")
+    cmdstan = Path(os.environ["CMDSTAN"])
+    folder = arguments.build.resolve() / "twins"
+    folder.mkdir(exist_ok=True)
+
+    line = "{:<16}{:>10}{:>10}{:>10}{:>10}{:>10}{:>13}".format
+    print(line("ESS/s", "Credence", "CmdStan", "ratio", "dense", "ratio", "largest gap"))
+    ratios, gaps = [], []
+    for name in arguments.models or SIMULATORS:
+        prepare(name, folder, cmdstan)
+        (ours, diagonal, dense), gap = race(folder / name, arguments.build / "bin/credence", cmdstan,
+                                            arguments.seeds)
+        ratios.append((ours / diagonal, ours / dense))
+        gaps.append(gap)
+        print(line(name, *(f"{number:.1f}" for number in
+                           (ours, diagonal, ours / diagonal, dense, ours / dense, gap))), flush=True)
+    means = [f"{statistics.geometric_mean(column):.1f}" for column in zip(*ratios)]
+    print(line("geometric mean", "", "", means[0], "", means[1], ""))
+    if not all(gap < LARGEST_GAP for gap in gaps):
+        print(f"the posteriors differ by over {LARGEST_GAP} standard errors")
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
