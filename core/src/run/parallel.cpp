@@ -6,9 +6,12 @@
 namespace credence {
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& job) {
+    // In a context bound to an outer loop's, an exception there would end this loop early and in silence.
+    tbb::task_group_context context(tbb::task_group_context::isolated);
     // Isolation keeps a waiting thread from taking up another step's long job.
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_for(std::size_t{0}, count, std::cref(job), tbb::simple_partitioner()); });
+    tbb::this_task_arena::isolate([&] {
+        tbb::parallel_for(std::size_t{0}, count, std::cref(job), tbb::simple_partitioner(), context);
+    });
 }
 
 } // namespace credence
