@@ -1,3 +1,5 @@
+#include "decimal.hpp"
+
 #include <credence/plugin.hpp>
 #include <credence/step.hpp>
 
@@ -15,8 +17,8 @@ namespace {
 /// Stan's readers ask for lp__ even where no sampler gave one; CmdStan writes 0 there.
 constexpr std::size_t absent_column = SIZE_MAX;
 constexpr std::size_t numbers_per_block = 4096;
-/// "-2.2250738585072014e-308" and a comma.
-constexpr std::size_t widest_number = 25;
+/// The room that writing a number and a comma may take.
+constexpr std::size_t widest_number = 32;
 
 /// Percent-encodes what would split a label, or end or start a spreadsheet's cell.
 std::string escaped(std::string_view text) {
@@ -109,6 +111,9 @@ private:
 
 /// The shortest text that reads back exactly.
 char* write_number(char* out, double value) {
+    if (is_ordinary_fraction(value)) {
+        return write_decimal(out, value);
+    }
     if (std::abs(value) < 1e9 && value == static_cast<int>(value)) {
         return fmt::format_to(out, FMT_COMPILE("{}"), static_cast<int>(value));
     }

@@ -2,6 +2,7 @@
 #include "support/made_draws.hpp"
 #include "support/pipelines.hpp"
 
+#include <charconv>
 #include <numbers>
 #include <sstream>
 
@@ -97,6 +98,33 @@ TEST_CASE("write_stan_csv orders columns as Stan does, and its numbers read back
             written.push_back(std::stod(cell));
         }
         REQUIRE(written == expected);
+    }
+}
+
+TEST_CASE("write_stan_csv writes the shortest decimals") {
+    const auto number = [](std::size_t chain, std::size_t draw, std::size_t column) {
+        Random random(chain, "", draw);
+        const double any = std::pow(10, 13 * random.uniform() - 4);
+        const double power_of_two = std::exp2(std::ceil(std::log2(any / 2 + 1e-4)));
+        return std::array{any,
+                          -any,
+                          static_cast<double>(static_cast<float>(any)),
+                          std::ceil(any * 1000) / 1000,
+                          power_of_two,
+                          std::nextafter(power_of_two, 0),
+                          std::nextafter(power_of_two, infinity)}[column];
+    };
+    Lines lines = run_and_read("steps: [made, write_stan_csv]", "write_stan_csv/chain-1.csv",
+                               with_made_draws({{"x", Shape::vector(7)}}, 1, 3000, number))
+                      .lines;
+    for (std::size_t draw = 0; draw < 3000; ++draw) {
+        std::string expected = "0";
+        for (std::size_t column = 0; column < 7; ++column) {
+            std::array<char, 40> text{};
+            std::to_chars(text.begin(), text.end(), number(0, draw, column), std::chars_format::fixed);
+            expected.append(",").append(text.data());
+        }
+        REQUIRE(lines.at(lines.size() - 3000 + draw) == expected);
     }
 }
 
@@ -235,4 +263,14 @@ TEST_CASE("distribution gives the closed forms") {
     CHECK_THROWS_AS(describe("{of: 'dirichlet([1, 3])', at: 1}"), InputError);
     CHECK_THROWS_AS(describe("{of: 'normal([1, 2], 1)'}"), InputError);
     CHECK_THROWS_AS(describe("{of: 'normal(0, -1)'}"), InputError);
+}
+
+TEST_CASE("results.json ends with every one of very many steps") {
+    std::string pipeline = "model: {priors: {a: 'normal(0, 1)'}}\nsteps:\n";
+    for (int step = 1; step <= 101; ++step) {
+        pipeline += "  - log_density: {id: at" + std::to_string(step) + ", at: {a: 0}}\n";
+    }
+    const auto out = fresh_folder();
+    REQUIRE(Pipeline::from_text(pipeline).run({.out = out}).complete());
+    CHECK_THAT(read_file(out / "results.json"), ContainsSubstring(R"("unfinished":{})"));
 }

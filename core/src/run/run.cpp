@@ -60,17 +60,19 @@ public:
         perform(place);
         const std::lock_guard lock(mutex_);
         folder_.results.set(place, steps_[place].report);
-        try {
-            folder_.save();
-            unsaved_.clear();
-        } catch (const std::system_error&) {
-            unsaved_ = failure_text("saving the results", {});
+        // Saving the whole after each of very many quick steps would cost the square of their number.
+        constexpr std::size_t most_saves = 50;
+        if (++behind_ * most_saves >= steps_.size() || steps_[place].report.seconds > 1) {
+            save();
         }
         ended_[place] = true;
         announce();
     }
 
     std::vector<StepReport> finish() {
+        if (behind_ > 0) {
+            save();
+        }
         if (!unsaved_.empty()) {
             throw Failure{unsaved_};
         }
@@ -82,6 +84,16 @@ public:
     }
 
 private:
+    void save() {
+        behind_ = 0;
+        try {
+            folder_.save();
+            unsaved_.clear();
+        } catch (const std::system_error&) {
+            unsaved_ = failure_text("saving the results", {});
+        }
+    }
+
     /// A step that others read from always draws its figures, so that adding a report never redoes a fit.
     [[nodiscard]] bool wants_figures(std::size_t place) const {
         const std::span later = std::span(plan_.steps).subspan(place + 1);
@@ -158,6 +170,8 @@ private:
     std::vector<Ended> steps_;
     std::vector<bool> ended_;
     std::size_t announced_ = 0;
+    /// The steps that have ended since the last save.
+    std::size_t behind_ = 0;
     /// Why results.json lags behind, if it does.
     std::string unsaved_;
     std::mutex mutex_;
