@@ -6,7 +6,10 @@
 #include <credence/sdk/by_row.hpp>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <thread>
+#include <utility>
 
 namespace credence::gp {
 namespace {
@@ -15,6 +18,52 @@ struct Factor {
     Matrix lower;
     double jitter_share;
     double largest_jitter;
+};
+
+/// Hands a factor from `constrain` to the `pull_back` that follows on the same thread. It is given only for
+/// the operands that it was built from, so no result depends on it.
+class Handover {
+public:
+    /// `build(frame)` takes the factor's memory from the frame. With `use_up` the caller may overwrite it.
+    template <class Build> std::optional<Factor> get(Operands operands, bool use_up, Build build) const {
+        Slot& slot = own_slot();
+        if (!slot.factor || !slot.matches(operands)) {
+            slot.factor.reset();
+            slot.frame.emplace(slot.memory);
+            slot.numbers.clear();
+            for (const Operand& operand : operands) {
+                slot.numbers.insert(slot.numbers.end(), operand.values.begin(), operand.values.end());
+            }
+            slot.factor = build(*slot.frame);
+        }
+        return use_up ? std::exchange(slot.factor, std::nullopt) : slot.factor;
+    }
+
+private:
+    struct Slot {
+        [[nodiscard]] bool matches(Operands operands) const {
+            auto next = numbers.begin();
+            return std::all_of(operands.begin(), operands.end(), [&](const Operand& operand) {
+                const auto ends =
+                    std::mismatch(operand.values.begin(), operand.values.end(), next, numbers.end());
+                next = ends.second;
+                return ends.first == operand.values.end();
+            });
+        }
+
+        std::vector<double> numbers;
+        Scratch memory;
+        std::optional<Scratch::Frame> frame;
+        std::optional<Factor> factor;
+    };
+
+    Slot& own_slot() const {
+        const std::lock_guard lock(mutex_);
+        return slots_[std::this_thread::get_id()];
+    }
+
+    mutable std::mutex mutex_;
+    mutable std::map<std::thread::id, Slot> slots_;
 };
 
 class Latent final : public Process, public Prior, public Support, public Reviewer {
@@ -47,7 +96,7 @@ public:
     double constrain(std::span<const double> free, Operands operands, std::span<double> value,
                      Scratch& scratch) const override {
         Scratch::Frame frame(scratch);
-        const std::optional<Factor> factor = factor_for(operands, frame, scratch);
+        const std::optional<Factor> factor = handed_factor(operands, false, frame, scratch);
         if (!factor) {
             std::fill(value.begin(), value.end(), not_a_number);
             return -infinity;
@@ -65,7 +114,8 @@ public:
     void pull_back(const Operand& free, Operands operands, std::span<const double> /*value*/,
                    std::span<const double> value_gradient, Scratch& scratch) const override {
         Scratch::Frame frame(scratch);
-        const std::optional<Factor> factor = factor_for(operands, frame, scratch);
+        const std::optional<Factor> factor =
+            handed_factor(operands, arguments.covariance_moves(operands), frame, scratch);
         if (!factor) {
             return;
         }
@@ -196,6 +246,15 @@ private:
         return build(operands, frame, scratch);
     }
 
+    std::optional<Factor> handed_factor(Operands operands, bool use_up, Scratch::Frame& frame,
+                                        Scratch& scratch) const {
+        if (arguments.kernel_is_fixed && arguments.noise_is_fixed) {
+            return factor_for(operands, frame, scratch);
+        }
+        return handover_.get(operands, use_up,
+                             [&](Scratch::Frame& lasting) { return factor_for(operands, lasting, scratch); });
+    }
+
     std::optional<Factor> build(Operands operands, Scratch::Frame& frame, Scratch& scratch) const {
         const Matrix lower = Matrix::take(frame, free_size(), free_size());
         const Covariance covariance(arguments.kernel, operands, scratch);
@@ -255,6 +314,7 @@ private:
     Places first_rows_;
     Places site_of_row_;
     Memo<std::optional<Factor>> memo_;
+    Handover handover_;
 };
 
 } // namespace
