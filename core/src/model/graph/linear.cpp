@@ -23,7 +23,8 @@ public:
             stretches_.push_back({row, end - row, elements[row], repeats});
         }
         if (stretches_.size() * worthwhile_length > count) {
-            stretches_ = {};
+            stretches_ = std::vector<Stretch>();
+            list_members();
         }
     }
 
@@ -74,8 +75,12 @@ public:
                     }
                 }
             }
+            for (std::size_t group = 0; group + 1 < starts_.size(); ++group) {
+                gradient[term_.elements[members_[starts_[group]]]] += sum_of_members(
+                    group, [&](std::size_t row) { return factor(row) * result_gradient[row]; });
+            }
             const std::uint32_t* elements = term_.elements.data();
-            const std::size_t count = stretches_.empty() ? term_.elements.size() : 0;
+            const std::size_t count = stretches_.empty() && members_.empty() ? term_.elements.size() : 0;
             for (std::size_t row = 0; row < count; ++row) {
                 gradient[elements[row]] += factor(row) * result_gradient[row];
             }
@@ -90,8 +95,47 @@ private:
         bool repeats;
     };
 
+    /// Summing each group's rows spares a store for each, if the groups are large and the rows in the cache.
+    void list_members() {
+        constexpr std::size_t worthwhile_size = 8;
+        constexpr std::size_t most_rows = 8192;
+        const Indices& elements = term_.elements;
+        if (elements.size() > most_rows) {
+            return;
+        }
+        Indices members = all_indices(elements.size());
+        std::stable_sort(members.begin(), members.end(), [&](std::uint32_t left, std::uint32_t right) {
+            return elements[left] < elements[right];
+        });
+        Indices starts{0};
+        for (std::uint32_t end = 1; end <= members.size(); ++end) {
+            if (end == members.size() || elements[members[end]] != elements[members[end - 1]]) {
+                starts.push_back(end);
+            }
+        }
+        if ((starts.size() - 1) * worthwhile_size <= members.size()) {
+            members_ = std::move(members);
+            starts_ = std::move(starts);
+        }
+    }
+
+    template <class Term> double sum_of_members(std::size_t group, Term term) const {
+        const std::uint32_t* member = members_.data() + starts_[group];
+        const std::uint32_t* end = members_.data() + starts_[group + 1];
+        double sum = 0;
+        for (; end - member >= 4; member += 4) {
+            sum += (term(member[0]) + term(member[1])) + (term(member[2]) + term(member[3]));
+        }
+        for (; member != end; ++member) {
+            sum += term(*member);
+        }
+        return sum;
+    }
+
     template <class Loop> void with_factors(Loop loop) const {
-        if (term_.factors.size() == 1) {
+        if (term_.factors.size() == 1 && term_.factors[0] == 1) {
+            loop([](std::size_t /*row*/) { return 1.0; });
+        } else if (term_.factors.size() == 1) {
             loop([factor = term_.factors[0]](std::size_t /*row*/) { return factor; });
         } else {
             loop([factors = term_.factors.begin()](std::size_t row) { return factors[row]; });
@@ -100,6 +144,9 @@ private:
 
     LinearTerm term_;
     std::vector<Stretch> stretches_;
+    /// The rows in order of their elements, and where each element's begin. Both may be empty.
+    Indices members_;
+    Indices starts_;
 };
 
 /// Adds `Count` columns of a design matrix, each times its coefficient, in one pass over the rows.
