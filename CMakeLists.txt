@@ -4,6 +4,7 @@ project(Credence VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Bayesian inference fro
 option(CREDENCE_NATIVE "Tune for this machine's processor" ON)
 option(CREDENCE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CREDENCE_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+set(CREDENCE_SANITIZE "" CACHE STRING "clang's sanitizers to build with, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release)
@@ -29,6 +30,7 @@ endif()
 if(CREDENCE_NATIVE)
   add_compile_options(-march=native)
 endif()
+include(cmake/Sanitize.cmake)
 
 # The build tree has the layout of an installation, so the host finds its plugins the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

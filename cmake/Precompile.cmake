@@ -1,7 +1,7 @@
 # Most of a small source's compile time goes to the standard headers, so all targets share them precompiled.
 # A source with options of its own reads them as usual.
 
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|Clang)$")
   return()
 endif()
 
@@ -11,6 +11,21 @@ function(credence_precompile name)
   target_precompile_headers(${name} PRIVATE
     <algorithm> <array> <atomic> <chrono> <cmath> <deque> <filesystem> <fstream> <functional> <map> <memory>
     <mutex> <numeric> <optional> <set> <span> <sstream> <string> <unordered_map> <variant> <vector> ${ARGN})
+endfunction()
+
+# Where g++ passes over a header that was precompiled with other options, clang fails.
+function(credence_skip_own_options target)
+  set(clashing "-O0|-fopenmp-simd|-fno-trapping-math")
+  get_target_property(shared_options ${target} COMPILE_OPTIONS)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    get_source_file_property(options ${source} TARGET_DIRECTORY ${target} COMPILE_OPTIONS)
+    if("${shared_options};${options}" MATCHES ${clashing})
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
 endfunction()
 
 function(credence_share_precompiled folder)
@@ -26,6 +41,9 @@ function(credence_share_precompiled folder)
       target_precompile_headers(${target} REUSE_FROM precompiled)
     endif()
     target_compile_options(${target} PRIVATE -fPIC)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+      credence_skip_own_options(${target})
+    endif()
   endforeach()
   get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
   foreach(inner IN LISTS folders)

@@ -10,3 +10,7 @@ target_include_directories(csv_reader SYSTEM PRIVATE ${CSV_INCLUDE_DIRECTORY})
 
 credence_add_plugin(json_reader json.cpp LIBRARIES reader_parts)
 target_include_directories(json_reader SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRECTORY})
+# RapidJSON 1.1 adds to a null pointer to learn that its empty stack must grow.
+if(CREDENCE_SANITIZE)
+  target_compile_options(json_reader PRIVATE -fno-sanitize=pointer-overflow)
+endif()

@@ -1,5 +1,7 @@
-add_test(NAME starters COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/starters ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(starters PROPERTIES COST 100)
+if(NOT CREDENCE_SANITIZE)
+  add_test(NAME starters COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/starters ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(starters PROPERTIES COST 100)
+endif()
 
 # Never built: this gives the linter the commands with which to read these files.
 file(GLOB starters ${PROJECT_SOURCE_DIR}/sdk/starters/*/plugin.cpp)

@@ -5,6 +5,6 @@
 namespace credence {
 
 /// Compiles a model, after a front end has expanded it if it has a front end's key. Throws InputError.
-std::shared_ptr<const CompiledModel> expand_and_compile(ModelSource source);
+CREDENCE_API std::shared_ptr<const CompiledModel> expand_and_compile(ModelSource source);
 
 } // namespace credence

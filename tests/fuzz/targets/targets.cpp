@@ -1,0 +1,45 @@
+#include "targets.hpp"
+
+#include "registry/registry.hpp"
+#include "support/pipelines.hpp"
+
+namespace credence::fuzz {
+
+const std::map<std::string, Feed>& targets() {
+    static const std::map<std::string, Feed> all{{"bif", std::bind_front(network, "bif")},
+                                                 {"checkpoints", checkpoint},
+                                                 {"csv", std::bind_front(table, "csv")},
+                                                 {"dagitty", graph},
+                                                 {"dot", graph},
+
+                                                 {"expressions", expressions},
+                                                 {"formulas", formulas},
+                                                 {"json", std::bind_front(table, "json")},
+                                                 {"net", std::bind_front(network, "net")},
+
+                                                 {"sampler_states", sampler_state},
+                                                 {"stan_csv", stan_csv},
+                                                 {"stored_draws", stored_draws},
+                                                 {"xmlbif", std::bind_front(network, "xmlbif")}};
+    return all;
+}
+
+const std::shared_ptr<const Registry>& registry() {
+    static const auto shared =
+        std::make_shared<const Registry>(std::vector<std::filesystem::path>(), nullptr);
+    return shared;
+}
+
+std::filesystem::path as_file(std::string_view input) {
+    static const std::filesystem::path file = testing::fresh_folder() / "input";
+    remove(file);
+    return testing::write_file(file, input);
+}
+
+void require(bool holds, const char* rule) {
+    if (!holds) {
+        throw std::logic_error(std::string("this rule is broken: ") + rule);
+    }
+}
+
+} // namespace credence::fuzz

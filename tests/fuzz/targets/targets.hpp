@@ -1,0 +1,43 @@
+#pragma once
+
+#include <credence/error.hpp>
+
+#include <filesystem>
+#include <functional>
+#include <map>
+
+namespace credence {
+class Registry;
+namespace exchange {
+class DrawsFile;
+}
+} // namespace credence
+
+namespace credence::fuzz {
+
+/// Reads some bytes and uses what it has read. It may throw InputError; any other exception is a fault.
+using Feed = std::function<void(std::string_view input)>;
+
+/// By the names of the folders in seeds/.
+const std::map<std::string, Feed>& targets();
+
+void expressions(std::string_view input);
+void formulas(std::string_view input);
+void table(const std::string& reader, std::string_view input);
+void stan_csv(std::string_view input);
+void network(const std::string& format, std::string_view input);
+void graph(std::string_view input);
+void sampler_state(std::string_view input);
+void checkpoint(std::string_view input);
+void stored_draws(std::string_view input);
+
+void read_through(const exchange::DrawsFile& file);
+
+/// One for all inputs, since reading the manifests takes far longer than any parser.
+const std::shared_ptr<const Registry>& registry();
+/// The same file each time.
+std::filesystem::path as_file(std::string_view input);
+/// Throws std::logic_error.
+void require(bool holds, const char* rule);
+
+} // namespace credence::fuzz
