@@ -103,12 +103,9 @@ def read_marginals(out: Path, cmdstan: Path) -> dict[str, Marginal]:
             for row in rows if not row["name"].endswith("__") and not row["name"].startswith("z_")}
 
 
-def fit_each_seed(command: Callable[[Path, int], list[object]], seeds: int, cmdstan: Path) -> list[Fit]:
-    fits = []
-    for seed in range(1, seeds + 1):
-        with tempfile.TemporaryDirectory() as out:
-            fits.append(Fit(run(*command(Path(out), seed)).cpu_seconds, read_marginals(Path(out), cmdstan)))
-    return fits
+def fit(command: Callable[[Path, int], list[object]], seed: int, cmdstan: Path) -> Fit:
+    with tempfile.TemporaryDirectory() as out:
+        return Fit(run(*command(Path(out), seed)).cpu_seconds, read_marginals(Path(out), cmdstan))
 
 
 def largest_gap(ours: Fit, theirs: Fit) -> float:
@@ -120,19 +117,21 @@ def largest_gap(ours: Fit, theirs: Fit) -> float:
                    abs(one.sd - other.sd) / math.hypot(one.sd_error, other.sd_error)) for one, other in pairs)
 
 
-def race(model: Path, credence: Path, cmdstan: Path, seeds: int) -> tuple[list[float], float]:
-    """The scores of Credence and of CmdStan under each metric, and the largest gap from the diagonal one."""
+def race(model: Path, credence: Path, cmdstan: Path, seeds: int, metric: str) -> tuple[float, float, float]:
+    """The scores of Credence and of CmdStan, and the largest gap between their posteriors."""
     def ours(out: Path, seed: int) -> list[object]:
         return [credence, "run", f"{model}.yaml", "--out", out, "--seed", seed, "--threads", 1, "--quiet"]
 
-    def theirs(metric: str) -> Callable[[Path, int], list[object]]:
-        return lambda out, seed: [model, "sample", "num_chains=4", "algorithm=hmc", f"metric={metric}",
-                                  "data", f"file={model}.json", "random", f"seed={seed}",
-                                  "output", f"file={out}/chain.csv", "refresh=0"]
+    def theirs(out: Path, seed: int) -> list[object]:
+        return [model, "sample", "num_chains=4", "algorithm=hmc", f"metric={metric}", "data",
+                f"file={model}.json", "random", f"seed={seed}",
+                "output", f"file={out}/chain.csv", "refresh=0"]
 
-    sides = [fit_each_seed(side, seeds, cmdstan) for side in (ours, theirs("diag_e"), theirs("dense_e"))]
-    return ([statistics.median(fit.score() for fit in fits) for fits in sides],
-            max(map(largest_gap, sides[0], sides[1])))
+    # In turns, so that a change in the machine's load falls on both.
+    pairs = [(fit(ours, seed, cmdstan), fit(theirs, seed, cmdstan)) for seed in range(1, seeds + 1)]
+    return (statistics.median(own.score() for own, _ in pairs),
+            statistics.median(other.score() for _, other in pairs),
+            max(largest_gap(own, other) for own, other in pairs))
 
 
 def main() -> int:
@@ -140,6 +139,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="the build folder; the Stan programs are kept in it")
     parser.add_argument("models", nargs="*", help=f"any of {', '.join(SIMULATORS)}; by default all")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--metric", choices=["diag_e", "dense_e"], default="diag_e", help="CmdStan's")
     arguments = parser.parse_args()
     if "CMDSTAN" not in os.environ:
         parser.error("set CMDSTAN to the folder of CmdStan")
@@ -149,19 +149,17 @@ def main() -> int:
     folder = arguments.build.resolve() / "twins"
     folder.mkdir(exist_ok=True)
 
-    line = "{:<16}{:>10}{:>10}{:>10}{:>10}{:>10}{:>13}".format
-    print(line("ESS/s", "Credence", "CmdStan", "ratio", "dense", "ratio", "largest gap"))
+    line = "{:<16}{:>10}{:>10}{:>10}{:>13}".format
+    print(line("ESS/s", "Credence", "CmdStan", "ratio", "largest gap"))
     ratios, gaps = [], []
     for name in arguments.models or SIMULATORS:
         prepare(name, folder, cmdstan)
-        (ours, diagonal, dense), gap = race(folder / name, arguments.build / "bin/credence", cmdstan,
-                                            arguments.seeds)
-        ratios.append((ours / diagonal, ours / dense))
+        ours, theirs, gap = race(folder / name, arguments.build / "bin/credence", cmdstan, arguments.seeds,
+                                 arguments.metric)
+        ratios.append(ours / theirs)
         gaps.append(gap)
-        print(line(name, *(f"{number:.1f}" for number in
-                           (ours, diagonal, ours / diagonal, dense, ours / dense, gap))), flush=True)
-    means = [f"{statistics.geometric_mean(column):.1f}" for column in zip(*ratios)]
-    print(line("geometric mean", "", "", means[0], "", means[1], ""))
+        print(line(name, *(f"{number:.1f}" for number in (ours, theirs, ours / theirs, gap))), flush=True)
+    print(line("geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}", ""))
     if not all(gap < LARGEST_GAP for gap in gaps):
         print(f"the posteriors differ by over {LARGEST_GAP} standard errors")
         return 1
