@@ -1,7 +1,7 @@
 # Every build runs each target on its seeds. A sanitised build also has the fuzzer, for `./dev fuzz`.
 add_library(fuzz_targets STATIC targets/graphs.cpp targets/models.cpp targets/saved.cpp targets/tables.cpp
   targets/targets.cpp)
-target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/core/src)
 target_link_libraries(fuzz_targets PUBLIC test_support PRIVATE draws_readers network_files)
 
 credence_add_tests(fuzz LIBRARIES fuzz_targets)

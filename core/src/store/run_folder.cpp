@@ -57,7 +57,8 @@ std::optional<StepRecord> RunFolder::read_record(const fs::path& folder, const s
         throw Damaged(file);
     }
     const auto leads_out = [](const fs::path& name) {
-        return name.empty() || name.is_absolute() || std::count(name.begin(), name.end(), "..") > 0;
+        return name.empty() || name.is_absolute() || std::count(name.begin(), name.end(), "..") > 0 ||
+               name.native().find('\0') != std::string::npos;
     };
     if (leads_out(record.work) || std::any_of(record.files.begin(), record.files.end(),
                                               [&](const auto& entry) { return leads_out(entry.first); })) {
