@@ -16,6 +16,23 @@ TEST_CASE("each fuzz target accepts its seeds, so that a fuzzer starts deep insi
     }
 }
 
+TEST_CASE("an input that once crashed a target is accepted or refused") {
+    for (const auto& entry :
+         std::filesystem::recursive_directory_iterator(CREDENCE_SOURCE_FOLDER "/tests/fuzz/findings")) {
+        const auto feed = [&] {
+            try {
+                fuzz::targets().at(entry.path().parent_path().filename())(testing::read_file(entry.path()));
+            } catch (const InputError& error) {
+                CHECK_FALSE(error.report().empty());
+            }
+        };
+        if (entry.is_regular_file()) {
+            CAPTURE(entry.path());
+            CHECK_NOTHROW(feed());
+        }
+    }
+}
+
 TEST_CASE("a sampler refuses a forged state, or goes on within its bounds") {
     constexpr char specimens = 24;
     Random random(1);

@@ -68,7 +68,7 @@ double Adaptation::next_step_size(const Point& start, Random& random) {
 void Adaptation::learn(std::size_t iteration, Point& point, const Tally& tally) {
     learnt_ = iteration + 1;
     learn_step_size(iteration, tally);
-    if (iteration < schedule_.closing()) {
+    if (schedule_.window_length(iteration) > 0) {
         ++window_draws_;
         window_leapfrogs_ += tally.leapfrogs;
         learn_metric(iteration, point);
