@@ -41,8 +41,12 @@ void require_file(const std::filesystem::path& file, std::size_t most_bytes) {
 }
 
 std::string read_text(const std::filesystem::path& file, std::size_t most_bytes) {
-    require_file(file, most_bytes);
-    std::string text(file_size(file), '\0');
+    std::error_code failure;
+    const std::size_t size = file_size(file, failure);
+    if (failure || size > most_bytes) {
+        require_file(file, most_bytes);
+    }
+    std::string text(failure ? file_size(file) : size, '\0');
     if (!std::ifstream(file, std::ios::binary).read(text.data(), static_cast<std::streamsize>(text.size()))) {
         throw InputError(
             fmt::format("can't read '{}': {}", file.string(), std::generic_category().message(errno)));

@@ -3,6 +3,12 @@
 #include "tuning/saved.hpp"
 
 namespace credence::samplers {
+namespace {
+
+/// Up to here a product with the whole matrix takes less time than the wait for one direction's dot product.
+constexpr std::size_t tiny_dimension = 16;
+
+} // namespace
 
 Metric::Metric(std::size_t dimension) : scales_(dimension, 1), inverse_scales_(dimension, 1) {}
 
@@ -32,7 +38,8 @@ void Metric::prepare() {
     // Multiplying the factors out loses the narrowest direction to rounding as the condition nears 1e16.
     constexpr double safe_condition = 1e10;
     columns_.clear();
-    if (3 * rank() > dimension && largest < safe_condition * smallest) {
+    const bool quicker = 3 * rank() > dimension || (rank() > 0 && dimension <= tiny_dimension);
+    if (quicker && largest < safe_condition * smallest) {
         Vectors columns(dimension, Vector(dimension));
         Vector unit(dimension);
         for (std::size_t index = 0; index < dimension; ++index) {
@@ -53,7 +60,15 @@ void Metric::stretch(const std::vector<double>& factors, Vector& vector) {
 }
 
 void Metric::apply(const Vector& in, Vector& out) {
-    if (!columns_.empty()) {
+    if (!columns_.empty() && columns_.size() <= tiny_dimension) {
+        out.each_pack([&](std::size_t at) {
+            Pack total{};
+            for (std::size_t index = 0; index < columns_.size(); ++index) {
+                total += in[index] * columns_[index].pack(at);
+            }
+            out.pack(at) = total;
+        });
+    } else if (!columns_.empty()) {
         out.each_pack([&](std::size_t at) { out.pack(at) = Pack{}; });
         add_combination(columns_, in.numbers(), out);
     } else if (rank() == 0) {
