@@ -26,10 +26,8 @@ public:
     void operator()(std::vector<bool>& flags);
 
     template <class Part>
-        requires requires(Part& part, State& state) { part.exchange(state); }
-    void operator()(Part& part) {
-        part.exchange(*this);
-    }
+    requires requires(Part& part, State& state) { part.exchange(state); }
+    void operator()(Part& part) { part.exchange(*this); }
 
     template <class Item> void operator()(std::vector<Item>& items) {
         items.resize(length(items.size()));

@@ -12,9 +12,9 @@
 
 namespace credence {
 
-using Declaration =
-    std::variant<DistributionDeclaration, FunctionDeclaration, KernelDeclaration, ReaderDeclaration,
-                 SamplerDeclaration, DiagnosticDeclaration, StepDeclaration, FrontEndDeclaration, ExecutorDeclaration>;
+using Declaration = std::variant<DistributionDeclaration, FunctionDeclaration, KernelDeclaration,
+                                 ReaderDeclaration, SamplerDeclaration, DiagnosticDeclaration,
+                                 StepDeclaration, FrontEndDeclaration, ExecutorDeclaration>;
 
 /// In the order of Declaration's alternatives.
 inline constexpr std::array<std::string_view, 9> kind_names{
@@ -24,7 +24,8 @@ inline constexpr std::array<std::string_view, 9> kind_names{
 struct Listing {
     std::string kind;
     std::string name;
-    /// A reader's extensions, a kernel's operator, an executor's variables, or one of the words below for a sampler or diagnostic.
+    /// A reader's extensions, a kernel's operator, an executor's variables, or one of the words below for a
+    /// sampler or diagnostic.
     std::vector<std::string> abilities{};
 
     static constexpr const char* gradient_free = "gradient_free";
