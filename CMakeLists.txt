@@ -3,6 +3,7 @@ project(Credence VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Bayesian inference fro
 
 option(CREDENCE_NATIVE "Tune for this machine's processor" ON)
 option(CREDENCE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CREDENCE_UNITY "Compile the sources of a folder together, which is quicker from cold" ON)
 option(CREDENCE_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 set(CREDENCE_SANITIZE "" CACHE STRING "clang's sanitizers to build with, such as address,undefined or thread")
 
@@ -24,6 +25,9 @@ set(CMAKE_CXX_COMPILE_OPTIONS_INVALID_PCH "")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi -fno-math-errno)
+# A plugin keeps only what it uses of the libraries that plugins share.
+add_compile_options(-ffunction-sections)
+add_link_options(LINKER:--gc-sections)
 if(CREDENCE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
@@ -53,5 +57,8 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/plugins/CMakeLists.txt)
     add_subdirectory(tests)
   endif()
 endif()
+include(cmake/Targets.cmake)
+credence_compiled_targets(compiled_targets ${PROJECT_SOURCE_DIR})
 include(cmake/Precompile.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Install.cmake)

@@ -12,7 +12,7 @@
 namespace credence::exchange {
 namespace {
 
-constexpr std::size_t numbers_per_block = std::size_t{1} << 20U;
+constexpr std::size_t numbers_per_write = std::size_t{1} << 20U;
 
 /// A quantity of the draws, and its name in the file.
 struct Entry {
@@ -31,7 +31,7 @@ std::string arviz_name(const std::string& statistic) {
 void copy_quantity(const Draws& draws, const Quantity& quantity, const NetcdfGroup& group, int variable,
                    StepContext& context) {
     const std::size_t width = quantity.shape.size();
-    const std::size_t height = std::clamp<std::size_t>(numbers_per_block / width, 1, draws.length());
+    const std::size_t height = std::clamp<std::size_t>(numbers_per_write / width, 1, draws.length());
     std::vector<double> by_column(height * width);
     std::vector<double> by_draw(by_column.size());
     std::vector<std::size_t> start(2 + quantity.shape.rank());

@@ -74,7 +74,7 @@ template <class Rule> std::unique_ptr<Kernel> make_linear(Rule rule) {
     return std::make_unique<Combined<Rule>>(std::move(rule));
 }
 
-struct Sum {
+struct KernelSum {
     std::vector<Part> parts;
 
     template <class Where>
@@ -95,7 +95,7 @@ struct Sum {
     }
 };
 
-struct Product {
+struct KernelProduct {
     std::vector<Part> parts;
 
     /// Fills `out` with one part's covariances, times `factors`.
@@ -203,15 +203,17 @@ CREDENCE_PLUGIN(plugin) {
     using namespace credence;
     using namespace credence::kernels;
     const std::vector two{kernel_argument("left"), kernel_argument("right")};
-    plugin.add(KernelDeclaration{"kernel_sum", "What `k1 + k2` calls: the sum of two independent functions.",
-                                 two, "+", [](const Call& call) {
-                                     return make_linear(Sum{{call["left"].kernel, call["right"].kernel}});
+    plugin.add(
+        KernelDeclaration{"kernel_sum", "What `k1 + k2` calls: the sum of two independent functions.", two,
+                          "+", [](const Call& call) {
+                              return make_linear(KernelSum{{call["left"].kernel, call["right"].kernel}});
+                          }});
+    plugin.add(KernelDeclaration{"kernel_product",
+                                 "What `k1 * k2` calls: points are alike only if both kernels say so.", two,
+                                 "*", [](const Call& call) {
+                                     return std::make_unique<Combined<KernelProduct>>(
+                                         KernelProduct{{call["left"].kernel, call["right"].kernel}});
                                  }});
-    plugin.add(KernelDeclaration{
-        "kernel_product", "What `k1 * k2` calls: points are alike only if both kernels say so.", two, "*",
-        [](const Call& call) {
-            return std::make_unique<Combined<Product>>(Product{{call["left"].kernel, call["right"].kernel}});
-        }});
     const std::vector scaling{Argument{"factor", range::positive, "It multiplies the variance."},
                               kernel_argument("kernel")};
     plugin.add(KernelDeclaration{

@@ -7,21 +7,21 @@
 namespace credence::detail {
 namespace {
 
-using Number = Dual<double, 2>;
+using ByShapes = Dual<double, 2>;
 
 struct Level {
-    Number numerator;
-    Number denominator;
+    ByShapes numerator;
+    ByShapes denominator;
 };
 
 /// head + n(1) / (d(1) + n(2) / (d(2) + ...)) by Steed's method, whose increments shrink without rounding
 /// noise. At a whole shape the value stops changing before its derivatives do.
-template <class Levels> Number continued_fraction(Number head, Levels levels) {
+template <class Levels> ByShapes continued_fraction(ByShapes head, Levels levels) {
     constexpr double tolerance = 1e-17;
     constexpr int most_levels = 100'000;
     const Level first = levels(1);
-    Number ratio = 1 / first.denominator;
-    Number increment = first.numerator * ratio;
+    ByShapes ratio = 1 / first.denominator;
+    ByShapes increment = first.numerator * ratio;
     for (int depth = 2; depth < most_levels; ++depth) {
         head += increment;
         const auto settled = [&](std::size_t shape) {
@@ -31,7 +31,7 @@ template <class Levels> Number continued_fraction(Number head, Levels levels) {
             return head;
         }
         const Level level = levels(depth);
-        const Number carried = level.numerator * ratio;
+        const ByShapes carried = level.numerator * ratio;
         ratio = 1 / (level.denominator + carried);
         increment *= -carried * ratio;
     }
@@ -39,7 +39,7 @@ template <class Levels> Number continued_fraction(Number head, Levels levels) {
 }
 
 /// The tail `known` is kernel / fraction.
-ShapeSlopes from_fraction(Tail wanted, Tail known, const ShapeSlopes& kernel, const Number& fraction) {
+ShapeSlopes from_fraction(Tail wanted, Tail known, const ShapeSlopes& kernel, const ByShapes& fraction) {
     const ShapeSlopes direct{kernel.value - log(fraction.value),
                              kernel.by_first - fraction.partials[0] / fraction.value,
                              kernel.by_second - fraction.partials[1] / fraction.value,
@@ -62,8 +62,8 @@ bool nearly_normal(double distance, double variance) {
 }
 
 /// (2 (x - log(1 + x)) / x^2 - 1) / x, for |x| < 0.005.
-Number bend(const Number& x) {
-    Number series = 0;
+ByShapes bend(const ByShapes& x) {
+    ByShapes series = 0;
     for (int power = 6; power >= 0; --power) {
         series = -2.0 / (power + 3) - x * series;
     }
@@ -72,39 +72,39 @@ Number bend(const Number& x) {
 
 /// Phi(w) + phi(w) (1/w - 1/score) (Lugannani and Rice 1980), where w = score * sqrt(1 + score * skew) is the
 /// signed root of twice the deviance.
-ShapeSlopes from_normal(Tail tail, const ShapeSlopes& kernel, const Number& score, const Number& skew) {
+ShapeSlopes from_normal(Tail tail, const ShapeSlopes& kernel, const ByShapes& score, const ByShapes& skew) {
     const double sign = tail == Tail::lower ? 1 : -1;
-    const Number stretch = sqrt(1 + score * skew);
-    const Number root = sign * score * stretch;
-    const Number leading = credence::log_normal_cdf(root);
-    const Number hazard = exp(-0.5 * square(root) - log_sqrt_two_pi - leading);
-    const Number result = leading + log1p(-sign * hazard * skew / (stretch * (1 + stretch)));
+    const ByShapes stretch = sqrt(1 + score * skew);
+    const ByShapes root = sign * score * stretch;
+    const ByShapes leading = credence::log_normal_cdf(root);
+    const ByShapes hazard = exp(-0.5 * square(root) - log_sqrt_two_pi - leading);
+    const ByShapes result = leading + log1p(-sign * hazard * skew / (stretch * (1 + stretch)));
     return {result.value, result.partials[0], result.partials[1], sign * exp(kernel.value - result.value)};
 }
 
 /// DiDonato and Morris 1992, "Significant digit computation of the incomplete beta function ratios". It uses
 /// a (1 - x) - b x as given, so nothing cancels when one shape is huge.
-Number beta_fraction(const Number& a, const Number& b, double x, const Number& shortfall) {
+ByShapes beta_fraction(const ByShapes& a, const ByShapes& b, double x, const ByShapes& shortfall) {
     return continued_fraction(a / (a + 1) * (shortfall + 1), [&](double depth) {
-        const Number inverse = 1 / (a + (2 * depth - 1));
-        const Number part = depth * x * (b - depth) * inverse;
+        const ByShapes inverse = 1 / (a + (2 * depth - 1));
+        const ByShapes part = depth * x * (b - depth) * inverse;
         return Level{(a + (depth - 1)) * inverse * part * ((a + b + (depth - 1)) * x),
                      depth + part + (a + depth) / (a + (2 * depth + 1)) * (shortfall + 1 + depth * (2 - x))};
     });
 }
 
 /// The limit of beta_fraction as b grows with b x fixed.
-Number lower_gamma_fraction(const Number& a, double x) {
+ByShapes lower_gamma_fraction(const ByShapes& a, double x) {
     return continued_fraction(a / (a + 1) * (a - x + 1), [&](double depth) {
-        const Number inverse = 1 / (a + (2 * depth - 1));
-        const Number part = depth * x * inverse;
+        const ByShapes inverse = 1 / (a + (2 * depth - 1));
+        const ByShapes part = depth * x * inverse;
         return Level{(a + (depth - 1)) * inverse * part * x,
                      depth + part + (a + depth) / (a + (2 * depth + 1)) * (a - x + (1 + 2 * depth))};
     });
 }
 
 /// Legendre's fraction.
-Number upper_gamma_fraction(const Number& a, double x) {
+ByShapes upper_gamma_fraction(const ByShapes& a, double x) {
     return continued_fraction(x - a + 1, [&](double depth) {
         return Level{depth * (a - depth), x - a + (1 + 2 * depth)};
     });
@@ -117,7 +117,7 @@ ShapeSlopes log_gamma_tail(Tail tail, double shape, Positive<double> x, bool by_
         return at_end(tail, x.value == infinity ? Tail::upper : Tail::lower);
     }
     const ShapeSlopes kernel = log_gamma_kernel(shape, x, by_shape);
-    const Number a = Number::input(shape, 0, by_shape);
+    const ByShapes a = ByShapes::input(shape, 0, by_shape);
     if (nearly_normal(x.value - shape, shape)) {
         return from_normal(tail, kernel, (x.value - a) / sqrt(a), bend((x.value - a) / a) / sqrt(a));
     }
@@ -132,12 +132,12 @@ ShapeSlopes log_beta_tail(Tail tail, double first, double second, const Chance<d
         return at_end(tail, x.no.log == -infinity ? Tail::upper : Tail::lower);
     }
     const ShapeSlopes kernel = log_beta_kernel(first, second, x, by_shapes);
-    const Number a = Number::input(first, 0, by_shapes);
-    const Number b = Number::input(second, 1, by_shapes);
-    const Number shortfall = a * x.no.value - b * x.yes.value;
+    const ByShapes a = ByShapes::input(first, 0, by_shapes);
+    const ByShapes b = ByShapes::input(second, 1, by_shapes);
+    const ByShapes shortfall = a * x.no.value - b * x.yes.value;
     if (nearly_normal(shortfall.value, first / (first + second) * second)) {
-        const Number spread = sqrt(a / (a + b) * b);
-        const Number skew = spread / (a + b) * (bend(-shortfall / a) * b / a - bend(shortfall / b) * a / b);
+        const ByShapes spread = sqrt(a / (a + b) * b);
+        const ByShapes skew = spread / (a + b) * (bend(-shortfall / a) * b / a - bend(shortfall / b) * a / b);
         return from_normal(tail, kernel, -shortfall / spread, skew);
     }
     // The same as x < (a + 1) / (a + b + 2).

@@ -31,10 +31,10 @@ public:
             context.write_draws({{"mu"}, {"accept_stat__", {}, Quantity::Role::statistic, 1}}, 1);
         const double memory = options_.number("memory");
         Random random = context.random(0);
-        double noise = random.normal();
+        double wander = random.normal();
         for (std::size_t draw = 0; draw < options_.count("draws"); ++draw) {
-            noise = memory * noise + std::sqrt(1 - memory * memory) * random.normal();
-            const double error = options_.number("shift") + options_.number("scale") * noise;
+            wander = memory * wander + std::sqrt(1 - memory * memory) * random.normal();
+            const double error = options_.number("shift") + options_.number("scale") * wander;
             writer->append(0, std::array{total / precision + error / std::sqrt(precision), 1.0});
         }
         context.yield(Draws::posterior, writer->finish());
@@ -62,15 +62,15 @@ Settings with_planted() {
     }};
 }
 
-std::string unknown_mean(const std::string& options, const std::string& prior = "normal(0, 1)",
-                         const std::string& more = "") {
+std::string mean_to_calibrate(const std::string& options, const std::string& prior = "normal(0, 1)",
+                              const std::string& more = "") {
     return "data: {y: [0, 0, 0, 0, 0, 0]}\nmodel: {priors: {mu: '" + prior +
            "'}, likelihood: {y: 'normal(mu, 1)'}" + more + "}\nsteps: [sbc: {" + options + "}]";
 }
 
 Results planted(const std::string& faults, std::size_t replications = 200) {
-    return run(unknown_mean("replications: " + std::to_string(replications) + ", sampler: {planted: {" +
-                            faults + "}}"),
+    return run(mean_to_calibrate("replications: " + std::to_string(replications) + ", sampler: {planted: {" +
+                                 faults + "}}"),
                with_planted())
         .step("sbc")
         .results;
@@ -157,7 +157,7 @@ TEST_CASE("sbc passes right draws, however few or autocorrelated") {
 TEST_CASE("sbc passes the bundled methods on a model that they fit exactly") {
     const std::string sampler = GENERATE("{nuts: {chains: 1, draws: 300}}", "{conjugate: {draws: 200}}",
                                          "{laplace: {draws: 200}}", "{smc: {particles: 200, draws: 200}}");
-    check_calibrated(run(unknown_mean("replications: 100, sampler: " + sampler)).step("sbc").results);
+    check_calibrated(run(mean_to_calibrate("replications: 100, sampler: " + sampler)).step("sbc").results);
 }
 
 TEST_CASE("sbc handles ties, constants, missing rows and outcomes that predict others") {
@@ -180,12 +180,13 @@ TEST_CASE("sbc counts the fits that fail") {
     CHECK_THAT(results.value("failed").number(), WithinAbs(100, 4 * std::sqrt(50)));
     CHECK(results.value("failed").number() + results.value("replications").number() == 200);
     CHECK_THAT(all_warnings(results), ContainsSubstring("the first row is too high"));
-    CHECK_THAT(failure(unknown_mean("sampler: {planted: {fail_above: -100}}"), with_planted()),
+    CHECK_THAT(failure(mean_to_calibrate("sampler: {planted: {fail_above: -100}}"), with_planted()),
                ContainsSubstring("200 of 200 replications failed"));
 }
 
 TEST_CASE("sbc gives the same results on any number of threads") {
-    const auto pipeline = Pipeline::from_text(unknown_mean("replications: 30, sampler: {nuts: {draws: 50}}"));
+    const auto pipeline =
+        Pipeline::from_text(mean_to_calibrate("replications: 30, sampler: {nuts: {draws: 50}}"));
     const auto p_value = [&](std::size_t threads) {
         const RunReport report = pipeline.run({.out = fresh_folder(), .threads = threads});
         return report.step("sbc").results.table("calibration").at("mu", "p_value").number();
@@ -194,7 +195,8 @@ TEST_CASE("sbc gives the same results on any number of threads") {
 }
 
 TEST_CASE("an interrupted sbc keeps its finished replications") {
-    const auto pipeline = Pipeline::from_text(unknown_mean("replications: 30, sampler: {nuts: {draws: 50}}"));
+    const auto pipeline =
+        Pipeline::from_text(mean_to_calibrate("replications: 30, sampler: {nuts: {draws: 50}}"));
     const auto out = fresh_folder();
     std::atomic<bool> interrupt = false;
     const auto stop_halfway = [&](const std::string& /*id*/, double done) { interrupt = done >= 0.5; };
@@ -208,15 +210,15 @@ TEST_CASE("an interrupted sbc keeps its finished replications") {
 }
 
 TEST_CASE("sbc refuses what it can't simulate or fit") {
-    CHECK_THAT(refusal(unknown_mean("", "flat()")), ContainsSubstring("improper"));
-    CHECK_THAT(refusal(unknown_mean("", "normal(mean(y), 1)")),
+    CHECK_THAT(refusal(mean_to_calibrate("", "flat()")), ContainsSubstring("improper"));
+    CHECK_THAT(refusal(mean_to_calibrate("", "normal(mean(y), 1)")),
                ContainsSubstring("depends on the outcome 'y'"));
-    CHECK_THAT(refusal(unknown_mean("", "normal(0, 1)", ", potentials: {pull: -mu^2}")),
+    CHECK_THAT(refusal(mean_to_calibrate("", "normal(0, 1)", ", potentials: {pull: -mu^2}")),
                ContainsSubstring("potential 'pull'"));
     CHECK_THAT(refusal("data: {hits: [1, 2, 4, 0, 7], misses: [9, 5, 4, 8, 6]}\n"
                        "model: {formula: 'cbind(hits, misses) ~ 1', family: binomial}\nsteps: [sbc]"),
                ContainsSubstring("uses 'hits' itself"));
-    CHECK_THAT(refusal(unknown_mean("sampler: nust")), ContainsSubstring("did you mean 'nuts'"));
-    CHECK_THAT(refusal(unknown_mean("sampler: map")), ContainsSubstring("draws"));
-    CHECK_THAT(refusal(unknown_mean("variables: nu")), ContainsSubstring("'nu' is not a parameter"));
+    CHECK_THAT(refusal(mean_to_calibrate("sampler: nust")), ContainsSubstring("did you mean 'nuts'"));
+    CHECK_THAT(refusal(mean_to_calibrate("sampler: map")), ContainsSubstring("draws"));
+    CHECK_THAT(refusal(mean_to_calibrate("variables: nu")), ContainsSubstring("'nu' is not a parameter"));
 }

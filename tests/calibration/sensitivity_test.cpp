@@ -9,7 +9,7 @@ using namespace credence::testing;
 
 namespace {
 
-std::string pipeline(const std::string& priors, const std::string& steps, const std::string& more = "") {
+std::string power_scaled(const std::string& priors, const std::string& steps, const std::string& more = "") {
     return "data: {y: [3, 4, 5, 8], site: [a, a, b, b]}\nmodel: {priors: {" + priors +
            "}, likelihood: {y: 'normal(mu, 1)'}" + more + "}\nsteps: [" + steps + "]";
 }
@@ -27,7 +27,7 @@ Results on_quantiles(double sd, const std::string& prior, const std::string& mor
     const auto number = [&](std::size_t chain, std::size_t draw, std::size_t /*column*/) {
         return draws[1000 * chain + draw];
     };
-    return run(pipeline("mu: '" + prior + "'", "made, sensitivity", more),
+    return run(power_scaled("mu: '" + prior + "'", "made, sensitivity", more),
                with_made_draws({{"mu"}}, 4, 1000, number))
         .step("sensitivity")
         .results;
@@ -66,8 +66,8 @@ TEST_CASE("a flat prior has no influence, and a potential counts as a prior") {
 }
 
 TEST_CASE("sensitivity names a parameter that only its prior determines") {
-    const Results results = run(pipeline("mu: 'normal(0, 20)', idle: 'normal(0, 1)', 'R[2, 2]': lkj(2)",
-                                         "nuts: {draws: 4000}, sensitivity"))
+    const Results results = run(power_scaled("mu: 'normal(0, 20)', idle: 'normal(0, 1)', 'R[2, 2]': lkj(2)",
+                                             "nuts: {draws: 4000}, sensitivity"))
                                 .step("sensitivity")
                                 .results;
     CHECK(results.table("sensitivity").at("idle", "diagnosis").text() == "strong prior, weak likelihood");
@@ -80,12 +80,12 @@ TEST_CASE("group-level priors are scaled only on request") {
     const std::string priors = "mu: 'normal(0, 0.5)', tau: half_normal(1), 'b[2]': 'normal(0 * mu, 1)', "
                                "'a[site]': 'noncentered(normal(0, tau))', c: 'normal(mu, 1)'";
     const RunReport report =
-        run(pipeline(priors, "nuts, sensitivity, sensitivity: {id: chosen, priors: [a, tau]}"));
+        run(power_scaled(priors, "nuts, sensitivity, sensitivity: {id: chosen, priors: [a, tau]}"));
     CHECK(scaled(report.step("sensitivity").results) == "mu tau b c ");
     CHECK(scaled(report.step("chosen").results) == "tau a ");
     CHECK(cell(report.step("sensitivity").results, "mu", "prior") > 0.3);
     CHECK(cell(report.step("chosen").results, "mu", "prior") < 0.05);
-    CHECK_THAT(refusal(pipeline(priors, "nuts, sensitivity: {priors: tua}")),
+    CHECK_THAT(refusal(power_scaled(priors, "nuts, sensitivity: {priors: tua}")),
                ContainsSubstring("did you mean 'tau'"));
 }
 
@@ -94,8 +94,8 @@ TEST_CASE("sensitivity warns of weights that a few draws dominate, and refuses i
     const Settings wild = with_made_draws({{"mu"}}, 4, 1000, [&](auto...) { return 20 * random.normal(); });
     CHECK_THAT(
         all_warnings(
-            run(pipeline("mu: 'normal(0, 20)'", "made, sensitivity"), wild).step("sensitivity").results),
+            run(power_scaled("mu: 'normal(0, 20)'", "made, sensitivity"), wild).step("sensitivity").results),
         ContainsSubstring("the weights that scale the likelihood are unreliable"));
-    CHECK_THAT(failure(pipeline("mu: half_normal(1)", "made, sensitivity"), wild),
+    CHECK_THAT(failure(power_scaled("mu: half_normal(1)", "made, sensitivity"), wild),
                ContainsSubstring("the log prior is not finite"));
 }

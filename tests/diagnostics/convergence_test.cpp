@@ -21,7 +21,7 @@ Results on_chains(const std::string& step, const Number& number, std::size_t cha
     return run("steps: [made, " + step + "]", settings).steps.back().results;
 }
 
-Number autoregressive(double correlation) {
+Number correlated_chains(double correlation) {
     return [correlation, last = 0.0](std::size_t, std::size_t draw, double normal) mutable {
         return last = draw == 0 ? normal
                                 : correlation * last + std::sqrt(1 - correlation * correlation) * normal;
@@ -44,7 +44,7 @@ Results judged(const std::string& model, const std::string& sampler) {
 
 TEST_CASE("independent and antithetic chains have converged, with no advice") {
     for (const double correlation : {0.0, -0.6}) {
-        const Results results = on_chains("convergence", autoregressive(correlation));
+        const Results results = on_chains("convergence", correlated_chains(correlation));
         CHECK(converged(results));
         CHECK(results.warnings.empty());
         CHECK(of_x(results, "ess_ratio") > 0.7);
@@ -93,9 +93,9 @@ TEST_CASE("frozen, stuck, short, copied and overflown chains have not converged"
     CHECK_THAT(advice([](std::size_t chain, auto, double normal) { return chain == 2 ? 0 : normal; }),
                ContainsSubstring("stuck at one value of x"));
     for (const std::size_t length : {1, 2, 5}) {
-        CHECK_THAT(advice(autoregressive(0), length), ContainsSubstring("too short"));
+        CHECK_THAT(advice(correlated_chains(0), length), ContainsSubstring("too short"));
     }
-    CHECK_THAT(advice(autoregressive(0), 20), ContainsSubstring("Raise `draws`"));
+    CHECK_THAT(advice(correlated_chains(0), 20), ContainsSubstring("Raise `draws`"));
     CHECK_THAT(advice([](std::size_t chain, std::size_t draw, auto) {
                    return Random(chain % 3, "copied", draw).normal();
                }),
@@ -105,7 +105,7 @@ TEST_CASE("frozen, stuck, short, copied and overflown chains have not converged"
 }
 
 TEST_CASE("a single chain is judged by its halves, and says so") {
-    const Results results = on_chains("convergence", autoregressive(0), 1, 8000);
+    const Results results = on_chains("convergence", correlated_chains(0), 1, 8000);
     CHECK(converged(results));
     CHECK(std::isnan(of_x(results, "rhat_classic")));
     CHECK_THAT(warnings_of(results), ContainsSubstring("single chain"));
@@ -158,8 +158,8 @@ TEST_CASE("autocorrelations equal their definition, chain by chain") {
     }
 }
 
-TEST_CASE("an autoregressive chain's autocorrelation falls geometrically") {
-    const Results results = on_chains("autocorrelation", autoregressive(0.7));
+TEST_CASE("an correlated_chains chain's autocorrelation falls geometrically") {
+    const Results results = on_chains("autocorrelation", correlated_chains(0.7));
     // Bartlett's variance at any lag is below (1 + r^2) / (1 - r^2) / N.
     const double error = std::sqrt(1.49 / 0.51 / 8000);
     for (const int lag : {1, 2, 5, 30}) {

@@ -95,7 +95,7 @@ std::string joined(const std::vector<std::string>& findings) {
 } // namespace
 
 TEST_CASE("our samplers conform") {
-    const auto [name, given] = GENERATE(table<std::string, Given>({
+    const auto [name, given] = GENERATE(table<std::string, Chosen>({
         {"nuts", {}},
         {"nuts", {{"metric", "diagonal"}, {"target_accept", "0.6"}}},
         {"nuts", {{"metric", "low_rank"}, {"max_depth", "2"}}},

@@ -57,15 +57,15 @@ struct Worst {
     std::string name{};
 };
 
-struct Standing {
+struct Weakest {
     Worst ess{infinity};
     Worst rhat{0};
 };
 
 /// A parameter that can't be judged is the worst of all.
-Standing standing_of(std::span<const DiagnosticDeclaration::Mixing> columns, const Model& model) {
+Weakest weakest_of(std::span<const DiagnosticDeclaration::Mixing> columns, const Model& model) {
     const std::vector<bool> fixed = fixed_values(model);
-    Standing standing;
+    Weakest weakest;
     for (const Quantity& quantity : model.quantities()) {
         for (std::size_t element = 0;
              quantity.role == Quantity::Role::parameter && element < quantity.shape.size(); ++element) {
@@ -77,11 +77,11 @@ Standing standing_of(std::span<const DiagnosticDeclaration::Mixing> columns, con
             if (std::isnan(ess) || std::isnan(rhat)) {
                 return {{not_a_number, name()}, {not_a_number, name()}};
             }
-            standing.ess = ess < standing.ess.value ? Worst{ess, name()} : standing.ess;
-            standing.rhat = rhat > standing.rhat.value ? Worst{rhat, name()} : standing.rhat;
+            weakest.ess = ess < weakest.ess.value ? Worst{ess, name()} : weakest.ess;
+            weakest.rhat = rhat > weakest.rhat.value ? Worst{rhat, name()} : weakest.rhat;
         }
     }
-    return standing;
+    return weakest;
 }
 
 } // namespace
@@ -126,7 +126,7 @@ std::size_t Until::next_length(const Draws& draws, Results& results) const {
     if (columns.size() != model_.value_count()) {
         throw std::logic_error(fmt::format("{} judged another number of columns than asked", judge_->name));
     }
-    const auto [ess, rhat] = standing_of(columns, model_);
+    const auto [ess, rhat] = weakest_of(columns, model_);
     const bool met = ess.value >= least_ess_ && rhat.value <= highest_rhat_;
     if (!met && draws.length() < cap_) {
         // ESS grows in proportion to the length, and R-hat's excess over 1 shrinks so.

@@ -16,7 +16,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little && std::numeric_limits<double>::is_iec559);
 
-constexpr int format_version = 1;
+constexpr int draws_format = 1;
 constexpr const char* header_name = "draws.json";
 constexpr std::array role_names{"parameter", "kept", "statistic"};
 
@@ -34,7 +34,7 @@ std::string header_text(const DrawsLayout& layout) {
                               {"role", role_names.at(static_cast<std::size_t>(quantity.role))},
                               {"axes", axes}});
     }
-    const nlohmann::json header{{"format", format_version},
+    const nlohmann::json header{{"format", draws_format},
                                 {"chains", layout.chains},
                                 {"length", layout.length},
                                 {"block", layout.block},
@@ -74,9 +74,9 @@ Quantity quantity_of(const nlohmann::json& entry, std::size_t first_column) {
 /// Throws std::out_of_range, or an exception of the JSON library, if it is damaged.
 DrawsLayout read_header(const std::filesystem::path& folder) {
     const auto header = nlohmann::json::parse(read_text(folder / header_name, limit::data_file_bytes));
-    if (count_in(header, "format") != format_version) {
+    if (count_in(header, "format") != draws_format) {
         throw InputError(fmt::format("the draws in '{}' have format {}, and this Credence reads format {}",
-                                     folder.string(), count_in(header, "format"), format_version));
+                                     folder.string(), count_in(header, "format"), draws_format));
     }
     DrawsLayout layout{std::make_shared<const std::filesystem::path>(folder),
                        {},

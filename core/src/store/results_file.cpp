@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
+constexpr int results_format = 1;
 
 std::string dump(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -95,9 +95,9 @@ std::set<std::string> ResultsFile::files_listed(const std::filesystem::path& fol
             fmt::format("the folder '{}' holds a {} that Credence did not write", folder.string(), name),
             "choose another with --out");
     }
-    if (earlier["format"] != format_version) {
+    if (earlier["format"] != results_format) {
         throw InputError(fmt::format("the folder '{}' has format {}, and this Credence writes format {}",
-                                     folder.string(), dump(earlier["format"]), format_version),
+                                     folder.string(), dump(earlier["format"]), results_format),
                          fmt::format("use the Credence that wrote it, version {}, or choose another folder "
                                      "with --out",
                                      dump(earlier["credence"])));
@@ -136,7 +136,7 @@ std::string ResultsFile::text(const std::set<std::string>& files) const {
     return fmt::format(
         "{{\"format\":{},\"credence\":\"{}\",\"title\":{},\"seed\":{},\n\"provenance\":{},\n\"files\":{},\n"
         "\"reused\":[{}],\n\"notes\":{{{}}},\n{}\"unfinished\":{{{}}},\n\"steps\":{{{}}}}}\n",
-        format_version, CREDENCE_VERSION, dump(title), seed, provenance_text(provenance), dump(files),
+        results_format, CREDENCE_VERSION, dump(title), seed, provenance_text(provenance), dump(files),
         joined(&Entry::reused), joined(&Entry::notes), runs_, joined(&Entry::unfinished),
         joined(&Entry::finished));
 }

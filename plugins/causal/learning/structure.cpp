@@ -7,7 +7,7 @@ namespace credence::causal {
 namespace {
 
 /// Variables, one bit each.
-using Set = std::uint32_t;
+using Members = std::uint32_t;
 
 /// Unlike std::lgamma, it writes no global.
 double log_gamma(double value) {
@@ -16,28 +16,28 @@ double log_gamma(double value) {
 }
 
 /// The worth of every set that adds later variables to this one, up to the size of the largest family.
-void rate_supersets(const Score& score, Set set, const Partition& groups, double combinations,
+void rate_supersets(const Score& score, Members set, const Partition& groups, double combinations,
                     std::vector<double>& worths, const std::function<void()>& tick) {
     worths[set] = score.worth(groups.weights(), combinations);
     tick();
     const bool full = static_cast<std::size_t>(std::popcount(set)) > score.most_parents();
     for (Node next = std::bit_width(set); next < score.variables() && !full; ++next) {
-        rate_supersets(score, set | Set{1} << next, groups.split(next), combinations * score.width(next),
+        rate_supersets(score, set | Members{1} << next, groups.split(next), combinations * score.width(next),
                        worths, tick);
     }
 }
 
 /// For each set without the node, the subset that serves best as its parents.
-std::vector<Set> best_parents(const Score& score, Node node, const std::vector<double>& worths) {
-    const Set own = Set{1} << node;
-    const auto local = [&](Set parents) { return worths[parents | own] - worths[parents]; };
-    std::vector<Set> best(worths.size());
-    for (Set set = 1; set < best.size(); ++set) {
+std::vector<Members> best_parents(const Score& score, Node node, const std::vector<double>& worths) {
+    const Members own = Members{1} << node;
+    const auto local = [&](Members parents) { return worths[parents | own] - worths[parents]; };
+    std::vector<Members> best(worths.size());
+    for (Members set = 1; set < best.size(); ++set) {
         if ((set & own) != 0) {
             continue;
         }
-        for (Set rest = set; rest != 0; rest &= rest - 1) {
-            const Set smaller = best[set ^ (rest & -rest)];
+        for (Members rest = set; rest != 0; rest &= rest - 1) {
+            const Members smaller = best[set ^ (rest & -rest)];
             best[set] = local(smaller) > local(best[set]) ? smaller : best[set];
         }
         if (static_cast<std::size_t>(std::popcount(set)) <= score.most_parents() &&
@@ -98,16 +98,16 @@ std::vector<Nodes> best_graph(const Score& score, const Progress& progress) {
             progress(static_cast<double>(rated) / static_cast<double>(worths.size()));
         }
     });
-    std::vector<std::vector<Set>> choices(count);
+    std::vector<std::vector<Members>> choices(count);
     parallel_for(count, [&](Node node) { choices[node] = best_parents(score, node, worths); });
     // The best graph on a set is some last node, with its best parents, after the best graph on the rest.
     std::vector<double> best(worths.size(), -infinity);
     Nodes last(worths.size());
     best[0] = 0;
-    for (Set set = 1; set < best.size(); ++set) {
+    for (Members set = 1; set < best.size(); ++set) {
         for (Node node = count; node-- > 0;) {
-            if (const Set own = Set{1} << node; (set & own) != 0) {
-                const Set parents = choices[node][set ^ own];
+            if (const Members own = Members{1} << node; (set & own) != 0) {
+                const Members parents = choices[node][set ^ own];
                 const double value = best[set ^ own] + worths[parents | own] - worths[parents];
                 if (value > best[set] + score.least_gain()) {
                     best[set] = value;
@@ -117,10 +117,10 @@ std::vector<Nodes> best_graph(const Score& score, const Progress& progress) {
         }
     }
     std::vector<Nodes> parents(count);
-    for (auto set = static_cast<Set>(best.size() - 1); set != 0;) {
+    for (auto set = static_cast<Members>(best.size() - 1); set != 0;) {
         const Node node = last[set];
-        set ^= Set{1} << node;
-        for (Set rest = choices[node][set]; rest != 0; rest &= rest - 1) {
+        set ^= Members{1} << node;
+        for (Members rest = choices[node][set]; rest != 0; rest &= rest - 1) {
             parents[node].push_back(std::countr_zero(rest));
         }
     }

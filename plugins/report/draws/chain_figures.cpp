@@ -31,7 +31,7 @@ constexpr const char* trace_panel = R"({"title": $2, "height": 96,
     {"transform": [{"filter": "datum.kind == 'divergent'"}], "mark": {"type": "rule", "style": "fault"},
      "encoding": {"y": {"value": 96}, "y2": {"value": 88}}}]})";
 
-constexpr const char* density_panel = R"({"height": 84, "transform": [{"filter": "datum.panel == $0"}],
+constexpr const char* chain_density_panel = R"({"height": 84, "transform": [{"filter": "datum.panel == $0"}],
   "mark": {"type": "line", "strokeWidth": 1.3},
   "encoding": {"x": {"field": "value", "type": "quantitative", "title": $1, "scale": {"zero": false, "nice": false}},
                "y": {"field": "density", "type": "quantitative", "axis": {"labels": false, "ticks": false, "grid": false}},
@@ -157,7 +157,7 @@ std::vector<std::size_t> divergent_draws(const Fit& fit) {
     return draws;
 }
 
-Figure densities(const Selection& selection) {
+Figure chain_densities(const Selection& selection) {
     return selection.figure(
         "Densities by chain",
         "Each chain's own estimate of the posterior. The curves should nearly coincide.",
@@ -178,7 +178,7 @@ Figure densities(const Selection& selection) {
                     table.rows.push_back({panel, selection.shown[place] + 1, point.x, point.y});
                 }
             }
-            return fill(density_panel, {std::to_string(panel), selection.name(panel)});
+            return fill(chain_density_panel, {std::to_string(panel), selection.name(panel)});
         });
 }
 
@@ -347,7 +347,7 @@ std::vector<Figure> chain_figures(const Fit& fit, bool with_autocorrelation) {
         return figures;
     }
     if (fit.draws.chains() > 1) {
-        figures.push_back(densities(selection));
+        figures.push_back(chain_densities(selection));
         figures.push_back(ranks(selection));
     }
     if (with_autocorrelation) {

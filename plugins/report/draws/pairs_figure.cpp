@@ -19,7 +19,7 @@ constexpr std::size_t most_ordinary = 800;
 constexpr const char* axis = R"({"field": "$0", "type": "quantitative", "title": $1,
   "scale": {$2, "nice": false, "padding": 4}, "axis": {"grid": false}})";
 
-constexpr const char* panel = R"({"height": 170, "encoding": {"x": $0, "y": $1},
+constexpr const char* pair_panel = R"({"height": 170, "encoding": {"x": $0, "y": $1},
   "layer": [
     {"transform": [{"filter": "!datum.divergent"}], "mark": {"type": "circle", "size": 10, "opacity": 0.35}},
     {"transform": [{"filter": "datum.divergent"}],
@@ -131,7 +131,7 @@ std::optional<Figure> pairs_figure(const Fit& fit, std::size_t most) {
     std::vector<std::string> panels;
     for (std::size_t upright = 0; upright < axes.size(); ++upright) {
         for (std::size_t level = upright + 1; level < axes.size() && panels.size() < most; ++level) {
-            panels.push_back(fill(panel, {axes[level], axes[upright]}));
+            panels.push_back(fill(pair_panel, {axes[level], axes[upright]}));
         }
     }
     const bool diverged = !fit.divergent.empty();

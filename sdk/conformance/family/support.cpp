@@ -32,11 +32,11 @@ public:
     SupportCheck(const Trial& trial, const Support& support) : trial_(trial), support_(support) {}
 
     void run() const {
-        constexpr std::size_t row_count = 3;
+        constexpr std::size_t rows_at_once = 3;
         Numbers all_free;
         Numbers all_values;
         double sum = 0;
-        for (std::size_t row = 0; row < row_count; ++row) {
+        for (std::size_t row = 0; row < rows_at_once; ++row) {
             Numbers free(support_.free_size());
             trial_.random.fill_normal(free);
             const auto [value, result] = constrain(specimen_.at(free));
