@@ -7,7 +7,7 @@
 namespace credence::testing {
 namespace {
 
-Options options_of(const SamplerDeclaration& sampler, const Given& given) {
+Options options_of(const SamplerDeclaration& sampler, const Chosen& given) {
     std::vector<Config::Entry> entries;
     for (const auto& [name, value] : given) {
         entries.push_back({Config::of_text(name), Config::of_text(value)});
@@ -56,7 +56,7 @@ FunctionTarget normal_target(const Numbers& means, const Numbers& sds, double co
     return {size, density};
 }
 
-Chain::Chain(const std::string& sampler, Target& target, std::size_t warmup, const Given& given,
+Chain::Chain(const std::string& sampler, Target& target, std::size_t warmup, const Chosen& given,
              std::uint64_t seed)
     : declaration_(declared(sampler)), options_(options_of(declaration_, given)), random_(seed),
       start_(random_start(target.dimension(), random_)), setup_{target, options_, start_, warmup},

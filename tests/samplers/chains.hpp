@@ -7,7 +7,7 @@
 namespace credence::testing {
 
 using Numbers = std::vector<double>;
-using Given = std::vector<std::pair<std::string, std::string>>;
+using Chosen = std::vector<std::pair<std::string, std::string>>;
 
 /// From the built library of that name.
 SamplerDeclaration declared(const std::string& name);
@@ -34,7 +34,7 @@ FunctionTarget normal_target(const Numbers& means, const Numbers& sds, double co
 /// A chain that starts at uniform(-2, 2), as the host's do.
 class Chain {
 public:
-    Chain(const std::string& sampler, Target& target, std::size_t warmup, const Given& given = {},
+    Chain(const std::string& sampler, Target& target, std::size_t warmup, const Chosen& given = {},
           std::uint64_t seed = 1);
 
     Transition advance();
