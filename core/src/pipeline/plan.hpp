@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/provenance.hpp"
 #include "pipeline/steps.hpp"
+#include "store/provenance.hpp"
 
 namespace credence {
 

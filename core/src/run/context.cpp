@@ -112,7 +112,7 @@ std::string Context::perform_part(std::size_t number, std::size_t argument) {
 }
 
 void Context::spread_parts(std::size_t count, std::size_t argument, const Part& here,
-                           const std::function<void(std::size_t, std::string)>& done) const {
+                           const Done& done) const {
     spread(at_.cluster, count, [&](std::size_t number, const Cluster::Send& send) {
         Order order = at_.order;
         order.number = number;

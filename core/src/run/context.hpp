@@ -2,7 +2,7 @@
 
 #include "pipeline/steps.hpp"
 #include "run/cluster.hpp"
-#include "store/draws_file.hpp"
+#include "sampling/host.hpp"
 
 namespace credence {
 
@@ -31,7 +31,7 @@ struct Placement {
     std::filesystem::path work{};
     /// Whether a later run may resume from them.
     bool resumable = false;
-    /// Whether it runs within a job, whose answer is all that stays.
+    /// As ChainHost::nested.
     bool nested = false;
     /// Throws Interrupted.
     std::function<void(double)> progress{};
@@ -41,12 +41,9 @@ struct Placement {
     Order order{};
 };
 
-/// What a step sees of its run. The host's own steps use the rest.
-class Context final : public StepContext {
+/// What a step sees of its run.
+class Context final : public ChainHost {
 public:
-    /// Does a numbered part of a step, and gives its answer.
-    using Part = std::function<std::string(std::size_t number)>;
-
     Context(Placement placement, Ended& ended);
 
     Results& results() override { return ended_.report.results; }
@@ -61,6 +58,15 @@ public:
     std::vector<State> run_jobs(std::size_t count) override;
     StepReport fit(const Config& entry, const std::shared_ptr<const Model>& model) override;
 
+    void spread_parts(std::size_t count, std::size_t argument, const Part& here,
+                      const Done& done) const override;
+    [[nodiscard]] DrawsFolder draws_folder() const override { return draws_folder_; }
+    [[nodiscard]] std::filesystem::path checkpoint_folder() const override {
+        return at_.resumable ? at_.work : "";
+    }
+    [[nodiscard]] bool nested() const override { return at_.nested; }
+    [[nodiscard]] StepReport& report() override { return ended_.report; }
+
     /// Makes and runs the step, and checks what it gave.
     void perform();
     /// For an order: makes the step, and does one part.
@@ -68,13 +74,7 @@ public:
     /// Says that the step's files have moved to their places.
     void publish() { *draws_folder_ = at_.home / at_.step->id; }
 
-    /// Does each part `here`, or has another process do it with that argument. Calls `done` with each answer,
-    /// from any thread.
-    void spread_parts(std::size_t count, std::size_t argument, const Part& here,
-                      const std::function<void(std::size_t number, std::string answer)>& done) const;
     [[nodiscard]] const Placement& placement() const { return at_; }
-    [[nodiscard]] DrawsFolder draws_folder() const { return draws_folder_; }
-    [[nodiscard]] StepReport& report() { return ended_.report; }
 
 private:
     void make_step();
@@ -87,13 +87,6 @@ private:
     std::unique_ptr<Step> step_;
     std::atomic<std::size_t> fits_ = 0;
     bool ran_jobs_ = false;
-};
-
-/// A step of the host whose parts are not jobs.
-class Divided {
-public:
-    virtual ~Divided() = default;
-    virtual std::string part(std::size_t number, std::size_t argument, Context& context) = 0;
 };
 
 } // namespace credence

@@ -1,7 +1,7 @@
 #include "sampling/chains.hpp"
 
 #include "limits.hpp"
-#include "run/context.hpp"
+#include "sampling/host.hpp"
 #include "sampling/init.hpp"
 #include "sampling/kept_chain.hpp"
 #include "sampling/until.hpp"
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] std::vector<Need> needs() const override { return init_.needs(); }
 
     void run(StepContext& step_context) override {
-        auto& context = dynamic_cast<Context&>(step_context);
+        auto& context = dynamic_cast<ChainHost&>(step_context);
         prepare(context);
         extend_all(context);
         const std::vector<Standing> first = standings_;
@@ -72,7 +72,7 @@ public:
         context.yield(Draws::posterior, draws);
     }
 
-    std::string part(std::size_t number, std::size_t length, Context& context) override {
+    std::string part(std::size_t number, std::size_t length, ChainHost& context) override {
         length_ = length;
         prepare(context);
         Standing standing = extend(number, context);
@@ -95,18 +95,18 @@ private:
         return quantities;
     }
 
-    void prepare(Context& context) {
+    void prepare(ChainHost& context) {
         starts_ = init_.values(count_, context);
         context.folder();
         layout_ = DrawsLayout::of(context.draws_folder(), quantities(), count_);
     }
 
-    static std::filesystem::path checkpoint_of(std::size_t number, const Context& context) {
-        const Placement& at = context.placement();
-        return at.resumable ? at.work / fmt::format(".chain-{}", number + 1) : std::filesystem::path();
+    static std::filesystem::path checkpoint_of(std::size_t number, const ChainHost& context) {
+        const std::filesystem::path folder = context.checkpoint_folder();
+        return folder.empty() ? folder : folder / fmt::format(".chain-{}", number + 1);
     }
 
-    Standing take_up(std::size_t number, const Context& context) {
+    Standing take_up(std::size_t number, const ChainHost& context) {
         const auto make = [&] {
             chains_[number] = std::make_unique<KeptChain>(
                 plan_, context.random(number), layout_.chain_file(number), checkpoint_of(number, context));
@@ -129,7 +129,7 @@ private:
         return standing;
     }
 
-    void show_progress(std::size_t number, std::size_t transitions, Context& context) {
+    void show_progress(std::size_t number, std::size_t transitions, ChainHost& context) {
         const std::size_t all = all_transitions_ += transitions - transitions_[number];
         transitions_[number] = transitions;
         context.progress(static_cast<double>(all) / static_cast<double>(transitions_for(length_) * count_));
@@ -139,7 +139,7 @@ private:
         return plan_.warmup + length * plan_.thin;
     }
 
-    Standing extend(std::size_t number, Context& context) {
+    Standing extend(std::size_t number, ChainHost& context) {
         show_progress(number, transitions_[number], context);
         Standing standing = chains_[number] ? Standing() : take_up(number, context);
         KeptChain& kept = *chains_[number];
@@ -150,7 +150,7 @@ private:
             }
         });
         // A fit within a job is never lengthened.
-        if (!context.placement().nested) {
+        if (!context.nested()) {
             kept.save();
         }
         kept.file.flush();
@@ -162,7 +162,7 @@ private:
         return standing;
     }
 
-    void extend_all(Context& context) {
+    void extend_all(ChainHost& context) {
         const auto here = [&](std::size_t number) {
             try {
                 return bytes_of(extend(number, context));
@@ -192,7 +192,7 @@ private:
     }
 
     /// A chain's counts, and its sampler's report, are known only as they stand at its end.
-    void restart_longer(Context& context) {
+    void restart_longer(ChainHost& context) {
         std::size_t longer = 0;
         for (std::size_t number = 0; number < count_; ++number) {
             if (standings_[number].transitions > transitions_for(length_)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/provenance.hpp"
+#include "store/provenance.hpp"
 
 #include <credence/record.hpp>
 
