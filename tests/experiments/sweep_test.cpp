@@ -182,3 +182,19 @@ TEST_CASE("a swept file keeps the options of its source") {
     CHECK_THAT(mean(study.run()), WithinRel(3.0 / 2, 1e-12));
     CHECK_THAT(mean(study.run(plain)), WithinRel(2.0 / 3, 1e-12));
 }
+
+TEST_CASE("warnings that differ only in a number are one, with its range") {
+    const Study study(
+        "data: {file: gaps.csv, missing: drop}\n"
+        "model: {priors: {b: 'normal(0, 1)'}, likelihood: {y: 'normal(b * x1, 1)'}}\n"
+        "steps: [log_density: {at: {b: 0}}]\n"
+        "sweep: {model.likelihood.y: ['normal(b * x1, 1)', 'normal(b * x2, 1)'], seed: [1, 2]}");
+    write_file(study.folder / "gaps.csv", "y,x1,x2\n1,NA,1\n2,1,NA\n3,2,2\n");
+    CHECK(joined(study.run().steps[0].results.warnings) ==
+          "runs 1-2: dropped 1 of the 3 rows of gaps.csv, which lack x1\n"
+          "runs 3-4: dropped 1 of the 3 rows of gaps.csv, which lack x2\n");
+    const RunReport report =
+        study.run({"sweep={steps.log_density.at.b: [0]}", "sweep.data.missing_values=[[NA], [NA, 2]]"});
+    CHECK(joined(report.steps[0].results.warnings) ==
+          "every run: dropped [1 to 2] of the 3 rows of gaps.csv, which lack x1\n");
+}

@@ -9,8 +9,6 @@ namespace {
 
 using Status = StepReport::Status;
 
-constexpr std::size_t most_messages = 50;
-constexpr std::size_t most_stretches = 12;
 constexpr const char* values_name = "values";
 
 bool contains(const std::vector<std::string>& names, const std::string& name) {
@@ -27,44 +25,6 @@ Table table_of(std::vector<std::pair<std::string, Value>> values) {
 }
 
 } // namespace
-
-void Stack::Messages::add(std::size_t run, const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) {
-        auto found = std::find_if(messages_.begin(), messages_.end(),
-                                  [&](const Message& message) { return message.text == text; });
-        if (found == messages_.end() && messages_.size() == most_messages) {
-            ++left_out_;
-            continue;
-        }
-        auto& runs = found != messages_.end() ? found->runs : messages_.emplace_back(Message{text}).runs;
-        if (!runs.empty() && runs.back().second >= run) {
-            runs.back().second = run + 1;
-        } else if (runs.size() <= most_stretches) {
-            runs.emplace_back(run + 1, run + 1);
-        }
-    }
-}
-
-std::vector<std::string> Stack::Messages::texts(std::size_t runs) const {
-    std::vector<std::string> texts;
-    for (const Message& message : messages_) {
-        std::vector<std::string> parts;
-        for (const auto& [first, last] : message.runs) {
-            parts.push_back(parts.size() == most_stretches ? "..."
-                            : first == last                ? std::to_string(first)
-                                                           : fmt::format("{}-{}", first, last));
-        }
-        const auto [first, last] = message.runs.front();
-        texts.push_back(last - first + 1 == runs && runs > 1
-                            ? "every run: " + message.text
-                            : fmt::format("run{} {}: {}", parts.size() > 1 || first < last ? "s" : "",
-                                          fmt::join(parts, ", "), message.text));
-    }
-    if (left_out_ > 0) {
-        texts.push_back(fmt::format("and {} more: see each run's results.json", left_out_));
-    }
-    return texts;
-}
 
 Stack::Stack(const Grid& grid) : grid_(grid) {
     for (const std::string& path : grid.paths()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sweep/grid.hpp"
+#include "sweep/messages.hpp"
 
 #include <credence/pipeline.hpp>
 
@@ -16,22 +17,6 @@ public:
     [[nodiscard]] RunReport finish() &&;
 
 private:
-    /// Warnings or notes, each with the runs that gave it. Only the first few are kept.
-    class Messages {
-    public:
-        void add(std::size_t run, const std::vector<std::string>& texts);
-        [[nodiscard]] std::vector<std::string> texts(std::size_t runs) const;
-
-    private:
-        struct Message {
-            std::string text;
-            /// The first and last of each stretch, from 1.
-            std::vector<std::pair<std::size_t, std::size_t>> runs{};
-        };
-        std::vector<Message> messages_;
-        std::size_t left_out_ = 0;
-    };
-
     struct Stacked {
         StepReport report;
         Messages warnings{};
