@@ -1,5 +1,6 @@
 credence_add_tests(experiments)
 add_dependencies(test_experiments product)
+target_include_directories(test_experiments PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
 
 set(scripts kills)
 if(TARGET mpi)

@@ -1,3 +1,4 @@
+#include "store/sealed.hpp"
 #include "study.hpp"
 
 using namespace credence;
@@ -80,6 +81,24 @@ TEST_CASE("the checkpoints of another model, seed or warm-up are not taken up") 
     const std::string change =
         GENERATE("seed=2", "data.y=[3, 5, 5]", "model.priors.rate=gamma(3, 1)", "steps.nuts.warmup=3001");
     const RunReport other = study.run({change});
-    CHECK(other.steps[0].notes.empty());
+    CHECK(joined(other.steps[0].notes) ==
+          "found checkpoints that it can't use: they are of another model, data, seed, options or plugins\n");
     CHECK(findings(other) == findings(study.run_afresh({change})));
+    // To change a finished run loses nothing that was awaited.
+    CHECK(study.run().steps[0].notes.empty());
+}
+
+TEST_CASE("stored work of another format is told from damage") {
+    const Study study(counts_model + "steps: [nuts: {chains: 1, draws: 50}]");
+    REQUIRE(study.run().complete());
+    for (const std::string name : {".chain-1", "nuts.record", "builds"}) {
+        write_sealed(stored_file(study.out, name), "as a later release lays it out", "12");
+    }
+    const std::filesystem::path checkpoint = stored_file(study.out, ".chain-1");
+    const RunReport other = study.run({"seed=2"});
+    REQUIRE(other.complete());
+    CHECK_THAT(joined(other.steps[0].notes),
+               ContainsSubstring("results are of format 12") &&
+                   ContainsSubstring("they are of format 12, and this Credence reads format 1"));
+    CHECK(!exists(checkpoint));
 }

@@ -43,9 +43,15 @@ public:
                 tasks.push_back({step.id, RunFolder::work_name(step.id, step.work_key),
                                  !step.work_key.empty(), step.samples});
             }
-            folder_.results.set(place, steps_[place].report);
         }
-        folder_.begin(kept, tasks, plan_.provenance, settings_.fresh);
+        const RunFolder::Notes notes = folder_.begin(kept, tasks, plan_.provenance, settings_.fresh);
+        for (std::size_t place = 0; place < steps_.size(); ++place) {
+            StepReport& report = steps_[place].report;
+            for (auto [note, last] = notes.equal_range(report.id); note != last; ++note) {
+                report.notes.push_back(note->second);
+            }
+            folder_.results.set(place, report);
+        }
         folder_.results.title = plan_.title;
         folder_.results.seed = plan_.seed;
         folder_.results.provenance = plan_.provenance;

@@ -123,8 +123,10 @@ void RunFolder::read_records() {
                 }
                 records_[id] = std::move(*record);
             }
+        } catch (const OtherFormat& other) {
+            unreadable_[id] = other.what();
         } catch (const Damaged&) {
-            damaged_.insert(id);
+            unreadable_[id] = "damaged";
         }
     }
 }
@@ -138,8 +140,8 @@ bool RunFolder::is_inside(const std::string& file) const {
 
 const StepRecord* RunFolder::recall(const std::string& id, const std::string& key,
                                     std::vector<std::string>& notes) {
-    if (damaged_.contains(id)) {
-        notes.emplace_back("its stored results are damaged, so it runs again");
+    if (unreadable_.contains(id)) {
+        notes.push_back(fmt::format("its stored results are {}, so it runs again", unreadable_.at(id)));
     }
     const auto found = records_.find(id);
     if (key.empty() || found == records_.end() || found->second.key != key) {
@@ -156,8 +158,8 @@ const StepRecord* RunFolder::recall(const std::string& id, const std::string& ke
     return &record;
 }
 
-void RunFolder::begin(const std::set<std::string>& kept, std::span<const Task> tasks,
-                      const Provenance& inputs, bool fresh) {
+RunFolder::Notes RunFolder::begin(const std::set<std::string>& kept, std::span<const Task> tasks,
+                                  const Provenance& inputs, bool fresh) {
     std::set<std::string> leaving = files_;
     for (const std::string& id : kept) {
         for (const auto& file : records_.at(id).files) {
@@ -176,8 +178,25 @@ void RunFolder::begin(const std::set<std::string>& kept, std::span<const Task> t
         withdraw(file, !fresh);
         files_.erase(file);
     }
+    for (const fs::path& entry : fresh ? entries_of(store_) : std::vector<fs::path>()) {
+        if (entry.filename() != lock_name && entry.filename() != workers_name) {
+            remove_all(entry);
+        }
+    }
+    Builds builds(store_, inputs);
+    Notes notes = clear_store(tasks, builds);
+    std::vector<std::string> works;
+    for (const std::string& id : kept) {
+        works.push_back(records_.at(id).work);
+    }
+    for (const Task& task : tasks) {
+        if (task.resumes) {
+            works.push_back(task.work);
+        }
+    }
+    builds.claim(works);
     records_.clear();
-    clear_store(tasks, fresh);
+    return notes;
 }
 
 void RunFolder::withdraw(const std::string& file, bool keep) const {
@@ -194,25 +213,38 @@ void RunFolder::withdraw(const std::string& file, bool keep) const {
     }
 }
 
-void RunFolder::clear_store(std::span<const Task> tasks, bool fresh) const {
+RunFolder::Notes RunFolder::clear_store(std::span<const Task> tasks, const Builds& builds) {
     std::map<std::string, const Task*> by_id;
     for (const Task& task : tasks) {
         by_id[task.id] = &task;
     }
+    Notes notes;
     for (const fs::path& entry : entries_of(store_)) {
         const auto found = entry.has_extension() ? by_id.find(entry.stem()) : by_id.end();
-        const Task* task = found != by_id.end() ? found->second : nullptr;
-        if (fresh ? entry.filename() != lock_name && entry.filename() != workers_name
-                  : task != nullptr && (!task->resumes || entry.filename() != task->work)) {
-            remove_all(entry);
-        } else if (task != nullptr && !task->extends_files) {
+        if (found == by_id.end()) {
+            continue;
+        }
+        const Task& task = *found->second;
+        if (task.resumes && entry.filename() == task.work) {
             for (const fs::path& file : entries_of(entry)) {
-                if (!is_hidden(file)) {
+                if (!task.extends_files && !is_hidden(file)) {
                     remove_all(file);
                 }
             }
+            continue;
+        }
+        const bool finished = records_.contains(task.id) && entry.filename() == records_.at(task.id).work;
+        Builds::Verdict verdict = builds.judge(entry.filename(), finished);
+        if (!verdict.note.empty()) {
+            notes.emplace(task.id, std::move(verdict.note));
+        }
+        if (verdict.worth_keeping) {
+            superseded_.emplace(task.id, entry);
+        } else {
+            remove_all(entry);
         }
     }
+    return notes;
 }
 
 void RunFolder::publish(const std::string& id, StepRecord record) {
@@ -226,6 +258,9 @@ void RunFolder::publish(const std::string& id, StepRecord record) {
         }
     }
     write_sealed(store_ / (id + record_extension), bytes_of(record));
+    for (auto [other, last] = superseded_.equal_range(id); other != last; ++other) {
+        remove_all(other->second, if_none);
+    }
     const std::lock_guard lock(mutex_);
     move_into_place(record);
 }

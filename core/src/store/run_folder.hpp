@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/builds.hpp"
 #include "store/lock.hpp"
 #include "store/results_file.hpp"
 
@@ -40,6 +41,9 @@ public:
         bool extends_files;
     };
 
+    /// By a step's id.
+    using Notes = std::multimap<std::string, std::string>;
+
     /// Where all that is not a result is kept.
     static std::filesystem::path store_of(const std::filesystem::path& folder) {
         return folder / ".credence";
@@ -60,8 +64,9 @@ public:
     const StepRecord* recall(const std::string& id, const std::string& key, std::vector<std::string>& notes);
     /// Takes every file of an earlier run out of sight, but those of the `kept` steps. Throws InputError
     /// rather than move one of the `inputs`. What `tasks` can't use is removed, and all if it is `fresh`.
-    void begin(const std::set<std::string>& kept, std::span<const Task> tasks, const Provenance& inputs,
-               bool fresh);
+    /// Says which checkpoints are of no use. Those of another build stay until their step is published.
+    Notes begin(const std::set<std::string>& kept, std::span<const Task> tasks, const Provenance& inputs,
+                bool fresh);
     /// Writes resolved.yaml and results.json.
     void describe(const Config& resolved);
     /// Stores the record with the files of its work folder, and moves them to their places.
@@ -82,7 +87,7 @@ private:
     void read_records();
     [[nodiscard]] bool is_inside(const std::string& file) const;
     void withdraw(const std::string& file, bool keep) const;
-    void clear_store(std::span<const Task> tasks, bool fresh) const;
+    Notes clear_store(std::span<const Task> tasks, const Builds& builds);
     void move_into_place(const StepRecord& record);
     void write(const char* name, std::string_view text) const;
 
@@ -93,7 +98,10 @@ private:
     std::optional<Lock> lock_;
     /// The earlier runs', by id.
     std::map<std::string, StepRecord> records_;
-    std::set<std::string> damaged_;
+    /// For each record that can't be read, what completes "its stored results are ...".
+    std::map<std::string, std::string> unreadable_;
+    /// The work folders that another build left unfinished, by id.
+    std::multimap<std::string, std::filesystem::path> superseded_;
     /// The steps' files that are in their places.
     std::set<std::string> files_;
     std::mutex mutex_;
