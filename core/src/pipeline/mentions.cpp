@@ -1,10 +1,37 @@
 #include "pipeline/mentions.hpp"
 
 #include "model/syntax/tokens.hpp"
+#include "values/files.hpp"
 
 #include <utility>
 
 namespace credence {
+namespace {
+
+/// None if it is no expression.
+std::vector<Token> tokens_of(const std::string& text) {
+    try {
+        return tokenize(Config::of_text(text));
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+/// The first label after each `file(`, where it may stand behind an argument's name or more brackets.
+std::vector<Token> paths_among(const std::vector<Token>& tokens) {
+    std::vector<Token> paths;
+    bool in_call = false;
+    for (std::size_t place = 1; place < tokens.size(); ++place) {
+        if (tokens[place].kind != Token::Kind::label) {
+            in_call = in_call || (tokens[place - 1].text == "file" && tokens[place].text == "(");
+        } else if (std::exchange(in_call, false)) {
+            paths.push_back(tokens[place]);
+        }
+    }
+    return paths;
+}
+
+} // namespace
 
 void Mentions::add(const Config& config) {
     if (config.kind() == Config::Kind::scalar) {
@@ -23,22 +50,44 @@ void Mentions::add(const Config& config) {
 
 void Mentions::add_text(const std::string& text) {
     names.insert(text);
-    std::vector<Token> tokens;
-    try {
-        tokens = tokenize(Config::of_text(text));
-    } catch (const InputError&) {
-        // It is no expression, so only the whole can be a name.
-        return;
-    }
-    bool after_file = false;
+    const std::vector<Token> tokens = tokens_of(text);
     for (const Token& token : tokens) {
         names.insert(token.text);
-        if (token.kind != Token::Kind::label) {
-            after_file = after_file || token.text == "file";
-        } else if (std::exchange(after_file, false)) {
-            paths.insert(token.text);
+    }
+    for (const Token& path : paths_among(tokens)) {
+        paths.insert(path.text);
+    }
+}
+
+Config with_files_located(const Config& config, const std::filesystem::path& folder) {
+    if (config.kind() == Config::Kind::list) {
+        std::vector<Config> items;
+        for (const Config& item : config.items()) {
+            items.push_back(with_files_located(item, folder));
+        }
+        return Config::of_items(std::move(items), config.position());
+    }
+    if (config.kind() == Config::Kind::map) {
+        std::vector<Config::Entry> entries;
+        for (const auto& [key, value] : config.entries()) {
+            entries.push_back({with_files_located(key, folder), with_files_located(value, folder)});
+        }
+        return Config::of_entries(std::move(entries), config.position());
+    }
+    if (config.kind() == Config::Kind::nothing) {
+        return config;
+    }
+    std::string text = config.text();
+    const std::vector<Token> paths = paths_among(tokens_of(text));
+    for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
+        const std::string whole = located(folder, path->text);
+        const char quote = whole.find('"') == std::string::npos ? '"' : '\'';
+        // No label can hold both kinds of quote.
+        if (whole.find(quote) == std::string::npos) {
+            text.replace(path->begin, path->end - path->begin, quote + whole + quote);
         }
     }
+    return Config::of_text(std::move(text), config.position());
 }
 
 } // namespace credence

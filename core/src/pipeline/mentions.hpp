@@ -2,6 +2,7 @@
 
 #include <credence/config.hpp>
 
+#include <filesystem>
 #include <set>
 
 namespace credence {
@@ -17,5 +18,8 @@ struct Mentions {
 private:
     void add_text(const std::string& text);
 };
+
+/// With the path in each `file("x")`, which is relative to `folder`, made absolute.
+Config with_files_located(const Config& config, const std::filesystem::path& folder);
 
 } // namespace credence

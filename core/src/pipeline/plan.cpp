@@ -4,6 +4,7 @@
 #include "config/yaml.hpp"
 #include "model/expand.hpp"
 #include "pipeline/keys.hpp"
+#include "pipeline/mentions.hpp"
 
 #include <fmt/format.h>
 
@@ -75,6 +76,11 @@ std::shared_ptr<const Plan> make_plan(Config config, const ModelSource& data) {
     PlannedSteps planned = plan_steps(value_of(config, "steps"), plan->models, plan->data);
     plan->steps = std::move(planned.steps);
     resolve("steps", planned.resolved);
+    for (const char* key : {"model", "models", "steps"}) {
+        if (const Config* part = config.find(key)) {
+            resolve(key, with_files_located(*part, data.folder));
+        }
+    }
     plan->resolved = config;
     assign_keys(*plan);
     return plan;
