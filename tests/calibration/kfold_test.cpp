@@ -179,6 +179,7 @@ TEST_CASE("kfold refuses folds that can't be made, and draws that it can't make 
          {"nuts, kfold: {by: gap}", "missing in row 5"},
          {"prior, kfold", "option `sampler`"},
          {"made, kfold", "sampler: nuts"},
+         {"nuts: {id: fit}, kfold: {sampler: fit}", "not a step's id"},
          {"kfold: {sampler: {nuts: {drawz: 1}}}", "drawz"}}));
     CHECK_THAT(refusal(pipeline(steps), with_made_draws({{"mu"}}, 1, 10, [](auto...) { return 0.0; })),
                ContainsSubstring(cause));

@@ -117,8 +117,9 @@ public:
         if (model_ == nullptr) {
             throw std::logic_error("it fits a model, but does not say that it needs one");
         }
+        const auto [name, given] = split_entry(entry);
+        require_plugin(name);
         const PlannedStep fit = plan_fit(entry, *source_.registry);
-        const Config given = split_entry(entry).value;
         for (const Config::Entry& option : given.entries()) {
             if (is_link(option)) {
                 throw InputError(option.key.position(),
@@ -138,6 +139,25 @@ public:
     }
 
 private:
+    /// Elsewhere an option names a step by its id, so that is the likely slip.
+    void require_plugin(const Config& name) const {
+        if (source_.registry->has("step", name.text())) {
+            return;
+        }
+        std::vector<std::string> names;
+        for (const Listing& listing : source_.registry->listings()) {
+            if (listing.scope() == "step") {
+                names.push_back(listing.name);
+            }
+        }
+        const std::string near = suggest(name.text(), names);
+        throw InputError(
+            name.position(), fmt::format("no plugin that fits a model is called '{}'", name.text()),
+            fmt::format("{}{} makes fits of its own, so it takes `name` or `{{name: {{options}}}}` "
+                        "here, not a step's id",
+                        near.ends_with('?') ? near + " " : "", step_.declaration->name));
+    }
+
     const PlannedStep& step_;
     const CompiledModel* model_;
     const ModelSource& source_;
