@@ -65,6 +65,15 @@ TEST_CASE("--set finds a step by its id, and a parameter by its name") {
     CHECK_THAT(refusal("steps: [nuts]", {.overrides = {"seed"}}), ContainsSubstring("PATH=VALUE"));
 }
 
+TEST_CASE("--set of one element leaves its fellows alone") {
+    const std::string formula = "data: {y: [1, 2, 4, 3], dye: [a, b, c, a]}\n"
+                                "model: {formula: y ~ dye, priors: {'dye[b]': 'cauchy(0, 7)'}}";
+    CHECK_THAT(Pipeline::from_text(formula, {.overrides = {"model.priors.dye[c]=laplace(0, 9)"}}).describe(),
+               ContainsSubstring("_dye_b: cauchy(0, 7)") && ContainsSubstring("_dye_c: laplace(0, 9)"));
+    CHECK(compile("model: {priors: {'a[2]': flat()}}", {.overrides = {"model.priors.a[3]=flat()"}})
+              ->value_count() == 3);
+}
+
 TEST_CASE("a bad file is refused at its position") {
     const auto [pipeline, report] = GENERATE(table<std::string, std::string>({
         {"# nothing\n", "pipeline:1:1: the pipeline is empty"},
@@ -85,6 +94,8 @@ TEST_CASE("a bad file is refused at its position") {
         {"model:\n\tpriors: {}", "not tabs"},
         {"model: {priors: {a: normal(0, 1)}}", "pipeline:1:21: inside {} or [], YAML cuts"},
         {"model:\n  let:\n    a: [1, 2] @ b", "quote the expression"},
+        {"model:\n  let:\n    a: !b + 1", "pipeline:3:8: YAML takes a leading ! for a tag"},
+        {"model:\n  let:\n    a: ! b", "write not"},
         {",", "not valid YAML"},
         {"title: " + std::string(5000, '['), "limit"},
     }));

@@ -9,12 +9,20 @@
 namespace credence {
 namespace {
 
-/// `a[county]` is also reached as `a`.
-bool same_key(std::string_view key, std::string_view name) {
-    return key.substr(0, key.find('[')) == name.substr(0, name.find('['));
+/// Whether the brackets in the keys of that section give shapes. Elsewhere, as in a front end's `priors`,
+/// they name elements.
+bool declares_shapes(const Config& model, const std::string& section) {
+    return section == "priors" && (model.entries().size() == 1 || model.find("likelihood") != nullptr ||
+                                   model.find("let") != nullptr || model.find("potentials") != nullptr);
 }
 
-Config assign(const Config& node, std::span<const Config> path, const Config& value) {
+std::string_view without_shape(std::string_view key) {
+    return key.substr(0, key.find('['));
+}
+
+/// Among keys `with_shapes`, `a[county]` is also reached as `a`, or as `a[3]`, which replaces its shape.
+Config assign(const Config& node, std::span<const Config> path, const Config& value,
+              bool with_shapes = false) {
     if (path.empty()) {
         return value;
     }
@@ -41,9 +49,10 @@ Config assign(const Config& node, std::span<const Config> path, const Config& va
     }
     std::vector<Config::Entry> entries(node.entries().begin(), node.entries().end());
     for (Config::Entry& entry : entries) {
-        if (same_key(entry.key.text(), name.text())) {
+        const std::string& key = entry.key.text();
+        if (with_shapes ? without_shape(key) == without_shape(name.text()) : key == name.text()) {
             entry = {name.text().ends_with(']') ? name : entry.key,
-                     assign(entry.value, path.subspan(1), value)};
+                     assign(entry.value, path.subspan(1), value, declares_shapes(node, key))};
             return Config::of_entries(std::move(entries), node.position());
         }
     }

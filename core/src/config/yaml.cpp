@@ -69,6 +69,11 @@ public:
                   const std::string& text) override {
         const bool plain = tag == "?";
         const Position position = at(mark, text.size() + (plain ? 0 : 2));
+        if (const std::string start = source_->text.substr(position.offset, 2);
+            start.starts_with('!') && start != "!!") {
+            throw InputError(at(mark), "YAML takes a leading ! for a tag, and leaves it out of the value",
+                             "write not to negate, or quote a label");
+        }
         if (plain && !open_.empty() && open_.back().in_flow &&
             std::count(text.begin(), text.end(), '(') > std::count(text.begin(), text.end(), ')')) {
             throw InputError(position, fmt::format("inside {{}} or [], YAML cuts '{}' at its comma", text),
