@@ -21,7 +21,8 @@ bool is_terminal(std::FILE* stream) {
 }
 
 std::string styled(std::FILE* stream, const char* style, const std::string& text) {
-    return is_terminal(stream) && std::getenv("NO_COLOR") == nullptr
+    const char* plain = std::getenv("NO_COLOR");
+    return is_terminal(stream) && (plain == nullptr || *plain == '\0')
                ? fmt::format("\033[{}m{}\033[0m", style, text)
                : text;
 }
