@@ -21,7 +21,7 @@ public:
     Variable read(Decimal mark) && {
         if (conventions_.holds_labels(variable_.name)) {
             keep_labels();
-        } else if (!read_numbers(mark)) {
+        } else if (!read_packed_dates() && !read_numbers(mark)) {
             keep_labels();
             if (!variable_.fault && !read_truths() && !read_dates() &&
                 !conventions_.has_levels(variable_.name)) {
@@ -59,14 +59,45 @@ private:
         const bool complete = read_all(
             [&](std::string_view cell) {
                 has_codes = has_codes || is_code(cell);
-                return read_number(cell, mark);
+                const std::optional<double> number = read_number(cell, mark);
+                return number && !is_code(cell) && conventions_.is_missing(*number) ? not_a_number : number;
             },
             !conventions_.has_own_gaps() &&
                 (mark == Decimal::point || cells_.text().find('.') == std::string_view::npos));
         if (complete && has_codes) {
             keep_labels();
+            for (std::size_t index = 0; index < cells_.count(); ++index) {
+                if (std::isnan(variable_.numbers[index])) {
+                    variable_.labels[index].clear();
+                }
+            }
         }
         return complete;
+    }
+
+    /// Dates such as 20240301 would pass for numbers. Gives whether most cells are such, and fit the format.
+    bool read_packed_dates() {
+        const std::size_t width = packed_width(conventions_.date_format());
+        if (width == 0) {
+            return false;
+        }
+        const auto read_cell = [&](std::string_view cell) {
+            return cell.size() == width && std::all_of(cell.begin(), cell.end(), is_digit)
+                       ? read_date(cell, conventions_.date_format())
+                       : std::nullopt;
+        };
+        std::ptrdiff_t majority = 0;
+        for (const std::string_view cell : cells_) {
+            majority += conventions_.is_missing(cell) ? 0 : read_cell(cell) ? 1 : -1;
+        }
+        if (majority <= 0) {
+            return false;
+        }
+        keep_labels();
+        if (!read_all(read_cell)) {
+            fail_as_stray(first_label([&](std::string_view cell) { return !read_cell(cell); }), "a date");
+        }
+        return true;
     }
 
     bool read_truths() {

@@ -1,6 +1,7 @@
 #include "conventions.hpp"
 
 #include "dates.hpp"
+#include "numbers.hpp"
 #include "text.hpp"
 
 #include <algorithm>
@@ -41,6 +42,11 @@ std::vector<Option> Conventions::options() {
 Conventions::Conventions(const Options& options)
     : date_format_(options.has("date_format") ? date_format_of(options.config("date_format")) : ""),
       missing_values_(texts_of(options, "missing_values")), label_columns_(texts_of(options, "labels")) {
+    for (const std::string& mark : missing_values_) {
+        if (double number = 0; read_plain(mark, number) && !is_code(mark)) {
+            missing_numbers_.push_back(number);
+        }
+    }
     if (const Config* levels = options.resolved().find("levels")) {
         for (const Config::Entry& entry : levels->entries()) {
             levelled_columns_.push_back(entry.key.text());
@@ -50,6 +56,10 @@ Conventions::Conventions(const Options& options)
 
 bool Conventions::is_missing(std::string_view cell) const {
     return cell.empty() || cell == "NA" || cell == "NaN" || cell == "nan" || contains(missing_values_, cell);
+}
+
+bool Conventions::is_missing(double number) const {
+    return std::find(missing_numbers_.begin(), missing_numbers_.end(), number) != missing_numbers_.end();
 }
 
 bool Conventions::holds_labels(std::string_view column) const {

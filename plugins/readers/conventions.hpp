@@ -16,6 +16,8 @@ public:
     [[nodiscard]] bool is_missing(std::string_view cell) const;
     /// Whether the source has marks of its own for missing values, which may look like numbers.
     [[nodiscard]] bool has_own_gaps() const { return !missing_values_.empty(); }
+    /// Whether one of those marks is this number, however the cell spells it.
+    [[nodiscard]] bool is_missing(double number) const;
     [[nodiscard]] bool holds_labels(std::string_view column) const;
     /// If the source lists a column's levels, no word among its numbers is a slip.
     [[nodiscard]] bool has_levels(std::string_view column) const;
@@ -23,6 +25,7 @@ public:
 private:
     std::string date_format_;
     std::vector<std::string> missing_values_;
+    std::vector<double> missing_numbers_;
     std::vector<std::string> label_columns_;
     std::vector<std::string> levelled_columns_;
 };

@@ -100,6 +100,18 @@ std::string date_format_of(const Config& option) {
     return format;
 }
 
+std::size_t packed_width(std::string_view format) {
+    std::size_t width = 0;
+    for (; !format.empty(); format.remove_prefix(2)) {
+        if (format.size() < 2 || format[0] != '%' || format.find_first_of("YymdHMS") != 1) {
+            return 0;
+        }
+        width += format[1] == 'Y' ? 4 : 2;
+    }
+    // Nearly any number of four digits would fit a shorter one.
+    return width >= 6 ? width : 0;
+}
+
 std::vector<std::string> possible_date_formats(std::string_view cell) {
     std::vector<std::string> formats;
     if (std::count_if(cell.begin(), cell.end(), is_digit) < 3) {

@@ -15,6 +15,9 @@ std::optional<double> read_date(std::string_view cell, const std::string& format
 /// The strptime format for the option `date_format`, which may also be written as DD/MM/YYYY.
 std::string date_format_of(const Config& option);
 
+/// How many digits a date has in a format without separators, such as %Y%m%d. For any other format, 0.
+std::size_t packed_width(std::string_view format);
+
 /// The common formats that read this cell: both orders for 03/04/2024, one for 25/04/2024 or 3 Apr 2024.
 std::vector<std::string> possible_date_formats(std::string_view cell);
 

@@ -30,6 +30,8 @@ std::optional<Converted> to_utf8(std::string_view bytes, const std::string& enco
     std::size_t unread = bytes.size();
     std::size_t room = result.text.size();
     iconv(converter, &from, &unread, &to, &room);
+    // Some encodings hold a letter back, in case an accent follows.
+    iconv(converter, nullptr, nullptr, &to, &room);
     iconv_close(converter);
     result.text.resize(result.text.size() - room);
     result.complete = unread == 0;

@@ -143,6 +143,23 @@ TEST_CASE("what is ambiguous is refused with the option that settles it") {
     CHECK(File("a:b\n1:2\n", "separator: ':'").numbers("b") == Numbers{2});
 }
 
+TEST_CASE("dates without separators are dates only under their format") {
+    const std::string text = "day,income\n19700102,19700102\n19700301,52000\n,12345678\n";
+    CHECK(File(text).numbers("day") == Numbers{19700102, 19700301, gap});
+    CHECK(File(text, "date_format: YYYYMMDD").numbers("day") == Numbers{1, 59, gap});
+    CHECK(File(text, "date_format: YYYYMMDD").numbers("income") == Numbers{19700102, 52000, 12345678});
+    CHECK(File("day\n02011970\n", "date_format: DDMMYYYY").numbers("day") == Numbers{1});
+    CHECK_THAT(File(text + "19700230,1\n", "date_format: YYYYMMDD").refusal_of("day"),
+               ContainsSubstring("'19700230' is not a date"));
+}
+
+TEST_CASE("a number that marks a gap does so however it is spelt, unless it is a code") {
+    CHECK(File("y\n1.5\n-999.0\n-9.99e2\n-999\n", "missing_values: -999").numbers("y") ==
+          Numbers{1.5, gap, gap, gap});
+    CHECK(File("x;y\n1;1,5\n2;9,0\n3;9.000\n", "missing_values: 9").numbers("y") == Numbers{1.5, gap, 9000});
+    CHECK(File("y\n009\n9.0\n9\n", "missing_values: 9").numbers("y") == Numbers{9, gap, gap});
+}
+
 TEST_CASE("a stray word never turns values into labels") {
     const std::string text = "note,y\n\"two\nlines\",1\n\nx,2\nx,n/a\nx,4\n";
     CHECK_THAT(File(text).refusal_of_groups("y"),
@@ -164,6 +181,7 @@ TEST_CASE("an encoding is named, never guessed") {
                ContainsSubstring("line 2") && ContainsSubstring("encoding: windows-1252"));
     CHECK_THAT(File("H\xF6he\n1\n").refusal_of("H\u00F6he"), ContainsSubstring("the name is not UTF-8"));
     CHECK(File(text, "encoding: latin1").levels("town") == Labels{"K\u00F6ln"});
+    CHECK(File("town\nHue", "encoding: windows-1258").levels("town") == Labels{"Hue"});
     CHECK_THAT(File(text, "encoding: ascii").refusal_of("y"), ContainsSubstring("line 2"));
     CHECK_THAT(File(text, "encoding: runes").refusal_of("y"), ContainsSubstring("not a known encoding"));
     const std::string wide("\xFF\xFEy\0\n\0"
