@@ -5,6 +5,7 @@ add_library(causal_parts STATIC
   estimands/formula.cpp
   estimands/identification.cpp
   estimands/plug_in.cpp
+  files/dot.cpp
   files/edges.cpp
   files/scanner.cpp
   graph/adjustment.cpp

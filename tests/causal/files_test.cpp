@@ -121,6 +121,9 @@ TEST_CASE("a faulty table is refused, and its row named") {
                ContainsSubstring("given twice"));
     CHECK_THAT(refusal(file_step("net {} decision act { }")), ContainsSubstring("only discrete chance"));
     CHECK_THAT(refusal(file_step("node a { states = (\"gr\xFCn\"); }")), ContainsSubstring("not UTF-8"));
+    CHECK_THAT(refusal(file_step("discrete node a { states = (x); }")),
+               ContainsSubstring("'a' has no table"));
+    CHECK_THAT(refusal(file_step("<BIF VERSION='0.2'/>")), ContainsSubstring("only 0.3"));
     CHECK_THAT(refusal(file_step("<BIF><NETWORK>")), ContainsSubstring("not well-formed"));
     CHECK_THAT(refusal(file_step("a,probability\nx,0.5\nx,0.5\n", "joint")),
                ContainsSubstring("rows 1 and 2"));

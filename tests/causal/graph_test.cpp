@@ -161,6 +161,22 @@ TEST_CASE("DOT and dagitty give the graph that they draw") {
     CHECK_THAT(results.value("explanation").text(), ContainsSubstring("is latent"));
 }
 
+TEST_CASE("a node's own mark in DOT overrides the default") {
+    const std::string text =
+        "digraph { node [observed=no]; z [observed=yes]; u -> z; u -> x; z -> y; x -> y; "
+        "{x y} [latent=false] }";
+    const RunReport report = run(graph_file(text) + "  - identify: {treatment: x, outcome: y}");
+    CHECK(report.steps[1].results.value("estimand").text() == "sum_{z} P(y | x, z) P(z)");
+}
+
+TEST_CASE("a mistyped arrow in a file is not taken for a variable") {
+    for (const std::string arrow : {" => ", "=>", " <-- ", "<--", " ->> ", " > ", " - ", " ~ "}) {
+        CHECK_THAT(refusal(graph_file("dag { a" + arrow + "b }")),
+                   ContainsSubstring("neither an arrow nor a name"));
+    }
+    CHECK(refusal(graph_file("dag { -1 -> x-ray [beta=-.5] \">\" -> a.b }")) == "accepted");
+}
+
 TEST_CASE("a faulty graph or question is refused with its cause") {
     const std::string graph = "steps:\n  - dag: {edges: [smoking -> cancer]}\n";
     CHECK_THAT(refusal("steps: [dag: {edges: [z -> a, a -> b, b -> c, c -> a]}]"),

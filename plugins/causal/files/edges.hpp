@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/dag.hpp"
+#include <credence/config.hpp>
 
 namespace credence::causal {
 
@@ -14,9 +14,5 @@ struct WrittenEdge {
 
 /// A list of texts such as `a -> b` or `a <- b -> c`. Throws InputError.
 std::vector<WrittenEdge> read_edges(const Config& list);
-
-/// Adds the graph of a DOT or dagitty file. Throws InputError.
-void read_dot(const std::filesystem::path& file, DagBuilder& builder);
-std::string dot_text(const Dag& dag);
 
 } // namespace credence::causal

@@ -27,6 +27,11 @@ public:
             throw InputError(position(root), fmt::format("expected <BIF>, but found <{}>", root.name()),
                              "of the XML formats, only XMLBIF is read");
         }
+        if (std::string_view(root.attribute("VERSION").value()) == "0.2") {
+            throw InputError(
+                position(root), "this is XMLBIF 0.2, and only 0.3 is read",
+                "its tables may be in another order: save it as 0.3 in the program that wrote it");
+        }
         const pugi::xml_node network = only(root, {"network"});
         WrittenNetwork written;
         for (const pugi::xml_node element : children(network, {"variable"})) {

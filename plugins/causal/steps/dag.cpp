@@ -1,3 +1,4 @@
+#include "files/dot.hpp"
 #include "files/edges.hpp"
 #include "files/scanner.hpp"
 #include "graph/graph_figure.hpp"

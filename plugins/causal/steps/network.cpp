@@ -54,7 +54,9 @@ WrittenNetwork read_file(const std::filesystem::path& file) {
         return read_xmlbif(source);
     }
     const Scanner start(source, {{"{"}, {"%", "//"}});
-    return start.at("net") || start.at("node") || start.at("class") ? read_net(source) : read_bif(source);
+    return start.at("net") || start.at("node") || start.at("discrete") || start.at("class")
+               ? read_net(source)
+               : read_bif(source);
 }
 
 class NetworkStep final : public Step {

@@ -1,4 +1,4 @@
-#include "files/edges.hpp"
+#include "files/dot.hpp"
 #include "files/written_network.hpp"
 
 #include <credence/plugin.hpp>

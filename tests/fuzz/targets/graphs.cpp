@@ -1,6 +1,6 @@
 // What is read must also come back unchanged from the file that we write of it.
 
-#include "files/edges.hpp"
+#include "files/dot.hpp"
 #include "files/written_network.hpp"
 #include "targets.hpp"
 
