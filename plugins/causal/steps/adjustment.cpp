@@ -1,4 +1,4 @@
-#include "graph/question.hpp"
+#include "steps/graph_question.hpp"
 
 #include <credence/plugin.hpp>
 
@@ -7,22 +7,18 @@
 namespace credence::causal {
 namespace {
 
-class AdjustmentStep final : public Step {
+class AdjustmentStep final : public GraphQuestion {
 public:
-    explicit AdjustmentStep(const StepSetup& setup) : options_(setup.options()) {
-        require_distinct(options_, {"treatment", "outcome"});
-    }
-
-    [[nodiscard]] std::vector<Need> needs() const override { return {graph_need()}; }
+    explicit AdjustmentStep(const StepSetup& setup) : GraphQuestion(setup, {"treatment", "outcome"}) {}
 
     void run(StepContext& context) override {
         const Dag& dag = *find_causal_graph(context);
-        const Nodes treatments = dag.nodes(options_.config("treatment"));
-        const Nodes outcomes = dag.nodes(options_.config("outcome"));
+        const Nodes treatments = dag.nodes(options().config("treatment"));
+        const Nodes outcomes = dag.nodes(options().config("outcome"));
         const Adjustment adjustment(dag, treatments, outcomes);
-        const bool tests = options_.has("test");
+        const bool tests = options().has("test");
         const std::optional<Nodes> shown =
-            tests ? dag.nodes(options_.config("test")) : adjustment.small_set();
+            tests ? dag.nodes(options().config("test")) : adjustment.small_set();
         Results& results = context.results();
         list_sets(dag, adjustment, results);
 
@@ -54,7 +50,7 @@ public:
 
 private:
     void list_sets(const Dag& dag, const Adjustment& adjustment, Results& results) const {
-        const Adjustment::Sets found = adjustment.minimal_sets(options_.count("max_sets"));
+        const Adjustment::Sets found = adjustment.minimal_sets(options().count("max_sets"));
         Value::List sets;
         for (const Nodes& set : found.sets) {
             sets.items.push_back(name_list(dag, set));
@@ -70,8 +66,6 @@ private:
             results.set("optimal_set", name_list(dag, *optimal));
         }
     }
-
-    Options options_;
 };
 
 } // namespace

@@ -1,29 +1,22 @@
 #include "estimands/identification.hpp"
-#include "graph/question.hpp"
+#include "steps/graph_question.hpp"
 
 #include <credence/plugin.hpp>
 
 namespace credence::causal {
 namespace {
 
-class Identify final : public Step {
+class Identify final : public GraphQuestion {
 public:
-    explicit Identify(const StepSetup& setup) : options_(setup.options()) {
-        require_distinct(options_, {"treatment", "outcome"});
-    }
-
-    [[nodiscard]] std::vector<Need> needs() const override { return {graph_need()}; }
+    explicit Identify(const StepSetup& setup) : GraphQuestion(setup, {"treatment", "outcome"}) {}
 
     void run(StepContext& context) override {
         const Dag& dag = *find_causal_graph(context);
-        const Nodes treatments = dag.nodes(options_.config("treatment"));
-        const Identification found = identify(dag, treatments, dag.nodes(options_.config("outcome")));
+        const Nodes treatments = dag.nodes(options().config("treatment"));
+        const Identification found = identify(dag, treatments, dag.nodes(options().config("outcome")));
         context.results().set("identifiable", found.estimand.has_value());
         found.report(dag, context.results());
     }
-
-private:
-    Options options_;
 };
 
 } // namespace

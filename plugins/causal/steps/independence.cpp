@@ -1,4 +1,4 @@
-#include "graph/question.hpp"
+#include "steps/graph_question.hpp"
 
 #include <credence/plugin.hpp>
 
@@ -7,19 +7,15 @@
 namespace credence::causal {
 namespace {
 
-class Independence final : public Step {
+class Independence final : public GraphQuestion {
 public:
-    explicit Independence(const StepSetup& setup) : options_(setup.options()) {
-        require_distinct(options_, {"x", "y", "given"});
-    }
-
-    [[nodiscard]] std::vector<Need> needs() const override { return {graph_need()}; }
+    explicit Independence(const StepSetup& setup) : GraphQuestion(setup, {"x", "y", "given"}) {}
 
     void run(StepContext& context) override {
         const Dag& dag = *find_graph(context);
-        const Nodes from = dag.nodes(options_.config("x"));
-        const Nodes to = dag.nodes(options_.config("y"));
-        const Nodes given = dag.nodes(options_.config("given"));
+        const Nodes from = dag.nodes(options().config("x"));
+        const Nodes to = dag.nodes(options().config("y"));
+        const Nodes given = dag.nodes(options().config("given"));
         const std::optional<Path> path = open_path(dag, from, to, given);
         const std::string subject = fmt::format(
             "{}{} {}", given.empty() ? "" : "Given " + dag.in_words(given) + ", ", dag.in_words(from),
@@ -40,9 +36,6 @@ public:
         add_graph_figure(results, dag, marks, "Paths from " + dag.in_words(from) + " to " + dag.in_words(to),
                          "The variables are independent if no path between them is open.");
     }
-
-private:
-    Options options_;
 };
 
 } // namespace
