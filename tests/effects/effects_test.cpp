@@ -196,3 +196,11 @@ TEST_CASE("given a graph, an effect warns of each equation that adjusts wrongly"
                ContainsSubstring("m <- z -> y"));
     CHECK_THAT(warnings("z -> y", "y: 'normal(b * t, 1)'"), ContainsSubstring("no variable 't'"));
 }
+
+TEST_CASE("an effect lists the predictors that its graph lacks") {
+    const Results results = at_values(model_of(trial, slope, "y: 'normal(b * t + z, 1)'"), {2},
+                                      "dag: {edges: [t -> y]}\n  - effect: {treatment: t, outcome: y}");
+    const auto& names = std::get<Value::List>(results.value("not_in_graph").content()).items;
+    REQUIRE(names.size() == 1);
+    CHECK(names[0].text() == "z");
+}

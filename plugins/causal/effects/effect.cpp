@@ -217,7 +217,10 @@ private:
                               diagnostics::quantile(draws, (1 + mass_) / 2, false)};
         };
         const auto [mean, sd, low, high] = describe(effects);
-        results.values = {{"mean", mean}, {"sd", sd}, {"low", low}, {"high", high}};
+        results.set("mean", mean);
+        results.set("sd", sd);
+        results.set("low", low);
+        results.set("high", high);
         Table& table = results.add_table("outcomes", {"value", "mean", "sd", "low", "high"});
         for (std::size_t world = 0; world < 2; ++world) {
             const std::array numbers = describe(means[world]);
