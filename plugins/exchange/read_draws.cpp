@@ -15,18 +15,21 @@ namespace credence::exchange {
 namespace {
 
 /// netCDF-C brings dozens of libraries with it, so only the plugin beside this one links to it.
-OpenDrawsFile netcdf_reader() {
+std::unique_ptr<DrawsFile> open_netcdf(const std::filesystem::path& file) {
     static const char in_this_library = 0;
     Dl_info self{};
     dladdr(&in_this_library, &self);
-    const auto file = std::filesystem::path(self.dli_fname).replace_filename("netcdf_files.so");
-    void* library = dlopen(file.c_str(), RTLD_NOW);
+    const auto plugin = std::filesystem::absolute(self.dli_fname).replace_filename("netcdf_files.so");
+    void* library = dlopen(plugin.c_str(), RTLD_NOW);
     const void* reader = library != nullptr ? dlsym(library, "credence_open_netcdf") : nullptr;
     if (reader == nullptr) {
         throw InputError(fmt::format("NetCDF files need a plugin that can't be loaded: {}", dlerror()),
                          "install netCDF-C (libnetcdf-dev) and build Credence again");
     }
-    return *static_cast<const OpenDrawsFile*>(reader);
+    std::unique_ptr<DrawsFile> opened = (*static_cast<const OpenDrawsFile*>(reader))(file);
+    // So that a rerun notices a change to that plugin.
+    opened->companions.push_back(plugin);
+    return opened;
 }
 
 std::unique_ptr<DrawsFile> open_file(const std::filesystem::path& file) {
@@ -41,7 +44,7 @@ std::unique_ptr<DrawsFile> open_file(const std::filesystem::path& file) {
                                      file.filename().string()),
                          "save it as NetCDF-4, with to_netcdf(engine=\"netcdf4\") or `nccopy -k nc4`");
     }
-    return start == "\x89HDF" ? netcdf_reader()(file) : open_stan_csv(file);
+    return start == "\x89HDF" ? open_netcdf(file) : open_stan_csv(file);
 }
 
 bool same_shape(const Shape& left, const Shape& right) {

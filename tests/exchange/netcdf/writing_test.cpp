@@ -54,6 +54,14 @@ TEST_CASE("what write_netcdf writes reads back exactly, with its names and label
     CHECK(elements_read(reading({folder / "write_netcdf/draws.nc"}, awkward_model)) == written);
 }
 
+TEST_CASE("a run that reads NetCDF records the plugin that it loaded for that") {
+    const std::filesystem::path earlier = fresh_folder();
+    const std::filesystem::path later = fresh_folder();
+    run_in(earlier, awkward_model + "steps: [nuts: {chains: 1, draws: 10}, write_netcdf]");
+    run_in(later, reading({earlier / "write_netcdf/draws.nc"}));
+    CHECK_THAT(read_file(later / "results.json"), ContainsSubstring("netcdf_files.so"));
+}
+
 TEST_CASE("the file has ArviZ's groups, dimensions and names, and leaves out missing rows") {
     const std::filesystem::path folder = fresh_folder();
     const Elements written =
