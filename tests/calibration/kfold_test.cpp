@@ -184,3 +184,22 @@ TEST_CASE("kfold refuses folds that can't be made, and draws that it can't make 
     CHECK_THAT(refusal(pipeline(steps), with_made_draws({{"mu"}}, 1, 10, [](auto...) { return 0.0; })),
                ContainsSubstring(cause));
 }
+
+TEST_CASE("kfold warns when a held-out group has only its prior") {
+    const auto [model, unpooled] = GENERATE(table<std::string, bool>({
+        {"{formula: y ~ x + site}", true},
+        {"{formula: y ~ 0 + site}", true},
+        {"{priors: {'a[site]': 'normal(0, 1)'}, likelihood: {y: 'normal(a[site], 1)'}}", true},
+        {"{formula: y ~ x + (1 | site)}", false},
+        {"{priors: {'z[site]': 'normal(0, 1)', tau: half_normal(1)}, likelihood: {y: 'normal(tau * z[site], "
+         "1)'}}",
+         false},
+        {"{priors: {'a[site]': 'normal(0, 1)'}, likelihood: {y: 'normal(a[site], 1)', x: 'normal(a[site], "
+         "9)'}}",
+         false},
+    }));
+    CAPTURE(model);
+    const RunReport report = run(pipeline("nuts: {draws: 100}, kfold: {by: site, of: y}", model));
+    CHECK((all_warnings(report.step("kfold").results).find("the width of its prior") != std::string::npos) ==
+          unpooled);
+}

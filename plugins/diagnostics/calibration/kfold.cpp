@@ -4,6 +4,7 @@
 #include "held_out.hpp"
 #include "refits.hpp"
 #include "scoring.hpp"
+#include "unpooled.hpp"
 
 #include <credence/plugin.hpp>
 
@@ -51,7 +52,8 @@ FitNotes notes_on(const StepReport& fit, const Model& model) {
 class Kfold final : public Step {
 public:
     explicit Kfold(const StepSetup& setup)
-        : model_(*setup.model()), scorer_(setup), folds_(setup, scorer_.outcomes()) {
+        : model_(*setup.model()), scorer_(setup), folds_(setup, scorer_.outcomes()),
+          by_group_(setup.options().has("by")) {
         if (setup.options().has("sampler")) {
             sampler_ = setup.options().config("sampler");
             setup.check_fit(*sampler_);
@@ -111,6 +113,9 @@ public:
                 results.warnings.end()) {
                 results.warnings.push_back("the fit to all rows, which gives p_eff, warned: " + warning);
             }
+        }
+        if (by_group_) {
+            warn_of_unpooled(model_, scorer_.outcomes(), folds_, results);
         }
         enter(trials, *score, results);
         report_score(*score, false, results);
@@ -204,6 +209,7 @@ private:
     const Model& model_;
     Scorer scorer_;
     Folds folds_;
+    bool by_group_;
     std::optional<Config> sampler_;
 };
 
