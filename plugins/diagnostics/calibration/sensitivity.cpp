@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
+#include <set>
 
 namespace credence::diagnostics {
 namespace {
@@ -56,39 +57,66 @@ bool is_group_level(const Model& model, const Term& term) {
            });
 }
 
-/// Their places in Model::terms.
-std::vector<std::size_t> scaled_terms(const Model& model, const Options& options) {
-    const Config chosen = options.has("priors") ? options.config("priors") : Config();
-    const std::span<const Config> names = chosen.items();
-    if (options.has("priors") && names.empty()) {
-        throw InputError(chosen.position(), "'priors' lists none to scale", "name some, or leave it out");
+/// The hidden parameter that a kept value shows, as a formula's `x` shows `_x`: the one whose random value
+/// it takes on.
+std::optional<std::size_t> parameter_behind(const Model& model, const Quantity& kept) {
+    std::vector<double> row(model.row_size());
+    Random random(1);
+    std::generate_n(row.begin(), model.value_count(), [&] { return random.uniform(); });
+    model.evaluator()->complete(row);
+    for (std::size_t place = 0; model.quantities()[place].role == Quantity::Role::parameter; ++place) {
+        const Quantity& parameter = model.quantities()[place];
+        const auto values = std::span(row).subspan(parameter.first_column, parameter.shape.size());
+        if (!parameter.shown() && std::ranges::count(values, row[kept.first_column]) > 0) {
+            return place;
+        }
     }
+    return std::nullopt;
+}
+
+std::size_t term_named(const Model& model, const Config& name) {
     std::vector<std::string> known;
-    std::vector<std::size_t> places;
     for (std::size_t place = 0; place < model.terms().size(); ++place) {
-        const Term& term = model.terms()[place];
-        if (term.role == Term::Role::likelihood) {
-            continue;
-        }
-        known.push_back(term.name);
-        if (names.empty() ? !is_group_level(model, term)
-                          : std::any_of(names.begin(), names.end(),
-                                        [&](const Config& name) { return name.text() == term.name; })) {
-            places.push_back(place);
+        if (const Term& term = model.terms()[place]; term.role != Term::Role::likelihood) {
+            if (term.name == name.text()) {
+                return place;
+            }
+            known.push_back(term.name);
         }
     }
-    for (const Config& name : names) {
-        if (std::find(known.begin(), known.end(), name.text()) == known.end()) {
-            // The nearest of a formula's hidden names is often another parameter's.
-            const bool hidden =
-                std::any_of(known.begin(), known.end(), [](const std::string& own) { return own[0] == '_'; });
-            throw InputError(name.position(),
-                             fmt::format("'{}' is not a parameter or a potential", name.text()),
-                             hidden ? "use the names that `credence check` prints under `priors`"
-                                    : suggest(name.text(), known));
+    const auto kept = std::ranges::find(model.quantities(), name.text(), &Quantity::name);
+    if (kept != model.quantities().end() && kept->shape.size() > 0) {
+        if (const std::optional<std::size_t> place = parameter_behind(model, *kept)) {
+            return *place;
         }
     }
-    return places;
+    // The nearest of a formula's hidden names is often another parameter's.
+    const bool hidden = std::ranges::any_of(known, [](const std::string& own) { return own[0] == '_'; });
+    throw InputError(name.position(), fmt::format("'{}' is not a parameter or a potential", name.text()),
+                     hidden ? "use the names that `credence check` prints under `priors`"
+                            : suggest(name.text(), known));
+}
+
+/// Their places in Model::terms, in order.
+std::vector<std::size_t> scaled_terms(const Model& model, const Options& options) {
+    std::set<std::size_t> places;
+    if (options.has("priors")) {
+        const Config& chosen = options.config("priors");
+        if (chosen.items().empty()) {
+            throw InputError(chosen.position(), "'priors' lists none to scale", "name some, or leave it out");
+        }
+        for (const Config& name : chosen.items()) {
+            places.insert(term_named(model, name));
+        }
+    } else {
+        for (std::size_t place = 0; place < model.terms().size(); ++place) {
+            const Term& term = model.terms()[place];
+            if (term.role != Term::Role::likelihood && !is_group_level(model, term)) {
+                places.insert(place);
+            }
+        }
+    }
+    return {places.begin(), places.end()};
 }
 
 Figure figure_of(std::vector<Finding> findings) {
