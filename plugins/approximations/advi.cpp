@@ -1,5 +1,6 @@
 #include "normal/candidates.hpp"
 #include "normal/direct_draws.hpp"
+#include "search/coordinates.hpp"
 #include "search/fitting.hpp"
 #include "variational/fit.hpp"
 
@@ -70,6 +71,33 @@ void warn(const Variational& result, Results& results) {
     }
 }
 
+/// A mean field gives each coordinate its sd given all the others. Importance weights show that only by
+/// chance, as few draws reach the posterior's long axis; the curvature shows it always.
+void warn_of_correlations(Work& work, const Normal& mean_field, std::string_view advice) {
+    constexpr double least_ratio = 0.9;
+    const std::size_t dimension = mean_field.mean.size();
+    Density density(work);
+    const Normal curved(Vector(dimension), with_curvature(density, mean_field).columns);
+    std::vector<double> ratios(dimension);
+    for (std::size_t coordinate = 0; coordinate < dimension; ++coordinate) {
+        double variance = 0;
+        for (const Vector& column : curved.columns) {
+            variance += column[coordinate] * column[coordinate];
+        }
+        Vector one_sd(dimension);
+        one_sd[coordinate] = std::sqrt(variance);
+        const Vector standard = curved.standardize(one_sd);
+        ratios[coordinate] = 1 / std::sqrt(standard.dot(standard));
+    }
+    const std::size_t worst = std::ranges::min_element(ratios) - ratios.begin();
+    if (ratios[worst] < least_ratio) {
+        work.context.results().warnings.push_back(
+            fmt::format("the approximation is rough: by the curvature, its sd of {} is {:.2f} times the "
+                        "posterior's, on the unconstrained scale. {}",
+                        name_coordinates(work.model, {&worst, 1}), ratios[worst], advice));
+    }
+}
+
 class Advi final : public FittingStep {
 public:
     explicit Advi(const StepSetup& setup) : FittingStep(setup) {
@@ -88,12 +116,16 @@ public:
             fit_normal(work, distinct_starts(context), full_rank_, options_.count("iterations"));
         Results& results = context.results();
         warn(result, results);
-        const double elbo = yield_direct_draws(
-            work, result.fit.normal, options_.count("draws"),
-            full_rank_
-                ? "Sample with `nuts`"
-                : "A mean field is too narrow where parameters are correlated: try `family: full_rank`, or "
-                  "sample with `nuts`");
+        const Normal& normal = result.fit.normal;
+        const std::string_view advice =
+            full_rank_ ? "Sample with `nuts`"
+                       : "A mean field is too narrow where parameters are correlated: try `family: "
+                         "full_rank`, or sample with `nuts`";
+        const std::size_t earlier_warnings = results.warnings.size();
+        const double elbo = yield_direct_draws(work, normal, options_.count("draws"), advice);
+        if (!full_rank_ && normal.mean.size() <= most_dense && results.warnings.size() == earlier_warnings) {
+            warn_of_correlations(work, normal, advice);
+        }
         results.set("elbo", elbo);
         results.set("converged", result.end == Variational::End::converged);
         results.set("iterations", result.fit.trace.size());

@@ -64,6 +64,18 @@ TEST_CASE("a mean field has the right means and the conditional sds, and says th
     CHECK_THAT(warnings_of(report, "fit"), ContainsSubstring("family: full_rank"));
 }
 
+TEST_CASE("a mean field warns of a moderate correlation at any seed, and not of a weak one") {
+    const auto warnings = [](const std::string& correlation, std::uint64_t seed) {
+        const std::string model =
+            "model:\n  priors:\n    b: mv_normal([0, 5], covariance([1, 100], " + correlation + "))\n";
+        return warnings_of(fit(model, "advi: {id: fit", seed), "fit");
+    };
+    const std::uint64_t seed = GENERATE(Catch::Generators::range(1, 21));
+    CAPTURE(seed);
+    CHECK_THAT(warnings("0.6", seed), ContainsSubstring("family: full_rank"));
+    CHECK_THAT(warnings("0.2", seed), !ContainsSubstring("by the curvature"));
+}
+
 TEST_CASE("each method has its own answer for a gamma posterior") {
     // With u = log(rate) the density is exp(6 u - 2 exp(u)): its mode is log(3), with curvature 6, and the
     // ELBO is highest at a mean of log(3) - 1/12, with variance 1/6.
