@@ -139,3 +139,16 @@ TEST_CASE("compare needs a measure of each of several models") {
                ContainsSubstring("the step `loo`"));
     CHECK_THAT(failure(fixed_scores({{-1, -2}}, "compare")), ContainsSubstring("at least two models"));
 }
+
+TEST_CASE("compare repeats the warnings of the steps that found the evidences") {
+    const RunReport report = run(R"yaml(
+data: {heads: 0}
+models:
+  even: {priors: {p: 'beta(1, 1)'}, likelihood: {heads: 'binomial(3, p)'}}
+  edge: {priors: {p: 'beta(0.005, 1)'}, likelihood: {heads: 'binomial(3, p)'}}
+steps: [quadrature: {draws: 4}, compare: {by: evidence}]
+)yaml");
+    const std::string warnings = all_warnings(report.step("compare").results);
+    CHECK_THAT(warnings, ContainsSubstring("'quadrature.edge', which gives an evidence, warned: part of"));
+    CHECK_THAT(warnings, !ContainsSubstring("quadrature.even"));
+}

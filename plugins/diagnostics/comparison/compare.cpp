@@ -112,6 +112,18 @@ double positive_odds(const Config& given) {
     return given.number();
 }
 
+/// What casts doubt on an evidence casts it on the Bayes factors too.
+void repeat_warnings(std::span<const Input> inputs, Results& results) {
+    for (const Input& input : inputs) {
+        for (const std::string& warning : input.report->results.warnings) {
+            if (std::ranges::count(results.warnings, warning) == 0) {
+                results.warnings.push_back(
+                    fmt::format("'{}', which gives an evidence, warned: {}", input.step, warning));
+            }
+        }
+    }
+}
+
 class Compare final : public Step {
 public:
     explicit Compare(const Options& options)
@@ -159,6 +171,7 @@ public:
         }
         if (by_ == Evidence::product) {
             by_evidence(comparable<Evidence>(inputs), context.results());
+            repeat_warnings(inputs, context.results());
         } else {
             by_score(comparable<Score>(inputs), context.results());
         }
