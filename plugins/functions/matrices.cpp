@@ -1,32 +1,17 @@
 #include "rearrange.hpp"
 
 #include <credence/plugin.hpp>
+#include <credence/sdk/cholesky.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 namespace credence::functions {
 namespace {
 
 /// Gives false unless the matrix is symmetric, to rounding, and positive definite.
 bool factor(std::span<const double> matrix, std::size_t size, std::span<double> lower) {
-    std::fill(lower.begin(), lower.end(), 0);
-    for (std::size_t row = 0; row < size; ++row) {
-        double* line = &lower[row * size];
-        for (std::size_t column = 0; column <= row; ++column) {
-            const double below = matrix[row * size + column];
-            const double above = matrix[column * size + row];
-            const double scale =
-                std::sqrt(matrix[row * size + row]) * std::sqrt(matrix[column * size + column]);
-            const double rest =
-                (below + above) / 2 - std::inner_product(line, line + column, &lower[column * size], 0.0);
-            if (!(std::abs(below - above) <= 1e-8 * scale) || (column == row && !(rest > 0))) {
-                return false;
-            }
-            line[column] = column == row ? std::sqrt(rest) : rest / lower[column * size + column];
-        }
-    }
-    return true;
+    std::copy(matrix.begin(), matrix.end(), lower.begin());
+    return is_symmetric(matrix, size) && factorize(lower, size);
 }
 
 class Cholesky final : public Function {
@@ -41,7 +26,7 @@ public:
         }
     }
 
-    /// The loops of `factor`, run backwards (Smith 1995, "Differentiation of the Cholesky algorithm").
+    /// The factorisation, run backwards (Smith 1995, "Differentiation of the Cholesky algorithm").
     void reverse(Operands operands, std::span<const double> lower, std::span<const double> result_gradient,
                  Scratch& scratch) const override {
         Scratch::Frame frame(scratch);

@@ -1,5 +1,7 @@
 #include "smoothed.hpp"
 
+#include "ranks.hpp"
+
 #include <credence/sdk/smoother.hpp>
 
 #include <algorithm>
@@ -203,12 +205,7 @@ sampled_functions(const PredictionTask& task, std::span<const std::size_t> chose
 }
 
 double normal_reach(double mass) {
-    double low = 0;
-    double high = 40;
-    for (int round = 0; round < 60; ++round) {
-        (std::erf((low + high) / 2 / std::numbers::sqrt2) < mass ? low : high) = (low + high) / 2;
-    }
-    return low;
+    return -normal_quantile((1 - mass) / 2);
 }
 
 } // namespace credence::diagnostics
