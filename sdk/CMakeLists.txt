@@ -9,7 +9,6 @@ add_library(credence_sdk STATIC
   src/interval_support.cpp
   src/kernel_arguments.cpp
   src/kernels.cpp
-  src/matrix_supports.cpp
   src/model_evidence.cpp
   src/scalar_density.cpp
   src/scalar_family.cpp

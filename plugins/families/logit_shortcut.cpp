@@ -1,7 +1,8 @@
 #include "logit_shortcut.hpp"
 
-#include <credence/sdk/row_loop.hpp>
-#include <credence/sdk/tame_math.hpp>
+#include "tame_math.hpp"
+
+#include <credence/sdk/detail/row_loop.hpp>
 
 #include <algorithm>
 

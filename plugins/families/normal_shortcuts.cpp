@@ -2,7 +2,7 @@
 
 #include "least_squares.hpp"
 
-#include <credence/sdk/row_loop.hpp>
+#include <credence/sdk/detail/row_loop.hpp>
 #include <credence/sdk/special.hpp>
 
 #include <algorithm>

@@ -2,8 +2,9 @@
 
 // Terms, links and formulas that several scalar families share.
 
+#include "tame_math.hpp"
+
 #include <credence/sdk/scalar_family.hpp>
-#include <credence/sdk/tame_math.hpp>
 
 namespace credence::families {
 

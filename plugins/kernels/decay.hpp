@@ -1,6 +1,6 @@
 #pragma once
 
-#include <credence/sdk/tame_math.hpp>
+#include "tame_math.hpp"
 
 namespace credence::kernels {
 

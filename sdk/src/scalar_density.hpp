@@ -1,7 +1,7 @@
 #pragma once
 
 #include <credence/distribution.hpp>
-#include <credence/sdk/scalar_code.hpp>
+#include <credence/sdk/detail/scalar_code.hpp>
 
 #include <array>
 

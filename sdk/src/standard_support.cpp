@@ -2,6 +2,8 @@
 
 #include "scalar_density.hpp"
 
+#include <credence/sdk/scalar_family.hpp>
+
 #include <stdexcept>
 
 namespace credence::detail {

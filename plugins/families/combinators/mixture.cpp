@@ -1,10 +1,10 @@
 #include "blend.hpp"
 #include "curve.hpp"
+#include "matrix_supports.hpp"
 #include "zero.hpp"
 
 #include <credence/plugin.hpp>
 #include <credence/sdk/conditional.hpp>
-#include <credence/sdk/matrix_supports.hpp>
 #include <credence/sdk/vector_supports.hpp>
 
 namespace credence::families {

@@ -1,5 +1,5 @@
 # What the families with vector arguments share.
-add_library(family_vectors STATIC probabilities.cpp vector_arguments.cpp)
+add_library(family_vectors STATIC matrix_supports.cpp probabilities.cpp vector_arguments.cpp)
 target_include_directories(family_vectors PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(family_vectors PUBLIC Credence::sdk)
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "matrix_supports.hpp"
 #include "vector_arguments.hpp"
 
 #include <credence/likelihood.hpp>
 #include <credence/sdk/by_row.hpp>
 #include <credence/sdk/cholesky.hpp>
-#include <credence/sdk/matrix_supports.hpp>
 #include <credence/sdk/special.hpp>
 
 #include <algorithm>

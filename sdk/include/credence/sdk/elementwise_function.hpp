@@ -19,7 +19,7 @@
 
 #include <credence/function.hpp>
 #include <credence/plugin.hpp>
-#include <credence/sdk/row_loop.hpp>
+#include <credence/sdk/detail/row_loop.hpp>
 #include <credence/sdk/special.hpp>
 
 #include <array>

@@ -33,11 +33,22 @@
 //     bind(observations, operands)  a Shortcut or null; `operands` gives each argument's place
 
 #include <credence/plugin.hpp>
-#include <credence/sdk/scalar_code.hpp>
+#include <credence/sdk/detail/scalar_code.hpp>
 
 #include <array>
 
 namespace credence {
+
+/// Names the arguments that only shift and stretch a family, so that `noncentered` can take them out.
+/// Without a location, the family must lie on the positive numbers.
+struct Scaling {
+    std::string_view location{};
+    std::string_view scale{};
+    /// In place of a scale: its inverse.
+    std::string_view rate{};
+    /// What location + scale * (a standard normal variate) is, if anything.
+    enum class Normal { nothing, value, log_of_value } normal = Normal::nothing;
+};
 
 /// A part of a log density that reads only the inputs numbered `Input...`: the value is 0, and the arguments
 /// count from 1. A family lists its terms, which sum to its log density, as `using Terms = SumOf<A, B>`:

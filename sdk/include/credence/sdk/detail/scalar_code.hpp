@@ -5,21 +5,12 @@
 #include <credence/abilities.hpp>
 #include <credence/likelihood.hpp>
 #include <credence/sdk/conjugacy.hpp>
-#include <credence/sdk/row_loop.hpp>
+#include <credence/sdk/detail/row_loop.hpp>
 #include <credence/sdk/tails.hpp>
 
 namespace credence {
 
-/// Names the arguments that only shift and stretch a family, so that `noncentered` can take them out.
-/// Without a location, the family must lie on the positive numbers.
-struct Scaling {
-    std::string_view location{};
-    std::string_view scale{};
-    /// In place of a scale: its inverse.
-    std::string_view rate{};
-    /// What location + scale * (a standard normal variate) is, if anything.
-    enum class Normal { nothing, value, log_of_value } normal = Normal::nothing;
-};
+struct Scaling;
 
 namespace detail {
 

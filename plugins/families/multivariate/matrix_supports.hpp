@@ -4,7 +4,7 @@
 
 #include <credence/sdk/interval_support.hpp>
 
-namespace credence {
+namespace credence::families {
 
 /// Correlation matrices, from the tanh of their partial correlations (Lewandowski, Kurowicka and Joe 2009),
 /// which run along the rows below the diagonal. The Jacobian is that of the elements there.
@@ -56,4 +56,4 @@ void scale_correlation(std::span<const double> sds, std::span<double> matrix);
 /// The log Jacobian of that: size log 2 + size sum(log sd).
 double log_scaling_jacobian(std::span<const double> sds);
 
-} // namespace credence
+} // namespace credence::families

@@ -1,4 +1,4 @@
-#include <credence/sdk/matrix_supports.hpp>
+#include "matrix_supports.hpp"
 
 #include <credence/sdk/by_row.hpp>
 #include <credence/sdk/cholesky.hpp>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numbers>
 
-namespace credence {
+namespace credence::families {
 namespace {
 
 /// Fills the Cholesky factor, whose rows have length 1, and gives the log Jacobian of the correlations.
@@ -199,4 +199,4 @@ double log_scaling_jacobian(std::span<const double> sds) {
     return static_cast<double>(sds.size()) * sum;
 }
 
-} // namespace credence
+} // namespace credence::families
