@@ -13,15 +13,21 @@ target_compile_options(sampler_tuning PRIVATE
 # All of a Hamiltonian sampler but the rule that ends a trajectory and picks a point from it.
 add_library(sampler_hamiltonian STATIC
   hamiltonian/adaptation.cpp
+  hamiltonian/anchors.cpp
   hamiltonian/approach.cpp
   hamiltonian/declaration.cpp
   hamiltonian/directions.cpp
   hamiltonian/dynamics.cpp
+  hamiltonian/features.cpp
+  hamiltonian/growth.cpp
   hamiltonian/history.cpp
   hamiltonian/metric.cpp
   hamiltonian/metric_fit.cpp
+  hamiltonian/sample.cpp
   hamiltonian/step_size.cpp
-  hamiltonian/vector.cpp)
+  hamiltonian/vector.cpp
+  hamiltonian/warp.cpp
+  hamiltonian/warp_fit.cpp)
 target_link_libraries(sampler_hamiltonian PUBLIC sampler_tuning PRIVATE fmt::fmt)
 
 credence_add_plugin(nuts nuts.cpp LIBRARIES sampler_hamiltonian fmt::fmt)

@@ -53,7 +53,8 @@ public:
         if (tuning) {
             learn_turning_time(outward_steps, step_size);
         }
-        return {current_.position.numbers(), current_.log_density, std::min(weight, 1.0), statistics_};
+        const Transition reached = dynamics_.on_target(current_);
+        return {reached.position, reached.log_density, std::min(weight, 1.0), statistics_};
     }
 
     void adapt(std::size_t iteration, Random& /*random*/) override {

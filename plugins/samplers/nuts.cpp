@@ -97,7 +97,8 @@ public:
 
         statistics_ = {step_size, static_cast<double>(depth), static_cast<double>(tally_.leapfrogs),
                        tally_.diverged() ? 1.0 : 0.0, energy};
-        return {current_.position.numbers(), current_.log_density, tally_.acceptance(), statistics_};
+        const Transition reached = dynamics_.on_target(current_);
+        return {reached.position, reached.log_density, tally_.acceptance(), statistics_};
     }
 
     void adapt(std::size_t iteration, Random& /*random*/) override {

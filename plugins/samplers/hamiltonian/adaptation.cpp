@@ -1,5 +1,6 @@
 #include "hamiltonian/adaptation.hpp"
 
+#include "hamiltonian/anchors.hpp"
 #include "hamiltonian/approach.hpp"
 #include "tuning/saved.hpp"
 
@@ -124,22 +125,29 @@ void Adaptation::learn_metric(std::size_t iteration, Point& point) {
     } else if (window_ends) {
         climbing_ = climbed;
         refit();
+        if (learnt_ == schedule_.closing() && form_ == MetricForm::automatic &&
+            seek_warp(dynamics_, history_, occasion())) {
+            point = dynamics_.straightened(point);
+            trajectories_ = near_divergences_ = 0;
+        }
         end_window();
     } else if (learnt_ < plan.short_window) {
         refit();
     }
 }
 
+Occasion Adaptation::occasion() const {
+    return {.early = early() && !climbing_,
+            .leapfrogs = static_cast<double>(window_leapfrogs_) / static_cast<double>(window_draws_),
+            .step_size = step_size_.value(),
+            .transitions =
+                learnt_ == schedule_.closing() ? expected_draws : schedule_.window_length(learnt_)};
+}
+
 void Adaptation::refit() {
-    if (learnt_ < draws_for_scales) {
-        return;
+    if (learnt_ >= draws_for_scales) {
+        fit_metric(dynamics_.metric(), form_, history_, occasion());
     }
-    const bool last = learnt_ == schedule_.closing();
-    fit_metric(dynamics_.metric(), form_, history_,
-               {.early = early() && !climbing_,
-                .leapfrogs = static_cast<double>(window_leapfrogs_) / static_cast<double>(window_draws_),
-                .step_size = step_size_.value(),
-                .transitions = last ? expected_draws : schedule_.window_length(learnt_)});
 }
 
 void Adaptation::end_window() {
@@ -156,7 +164,7 @@ void Adaptation::end_window() {
 }
 
 void Adaptation::exchange(State& state) {
-    dynamics_.metric().exchange(state);
+    dynamics_.exchange(state);
     history_.exchange(state);
     step_size_.exchange(state);
     std::size_t origin = schedule_.origin();

@@ -28,6 +28,7 @@ private:
     void learn_metric(std::size_t iteration, Point& point);
     [[nodiscard]] bool may_restart() const;
     [[nodiscard]] bool has_climbed(const Point& point) const;
+    [[nodiscard]] Occasion occasion() const;
     void refit();
     void end_window();
 

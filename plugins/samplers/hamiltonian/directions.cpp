@@ -66,15 +66,6 @@ Vectors leading_subspace(const Sample& sample, std::size_t size) {
     return orthonormal(std::move(basis));
 }
 
-Vectors project(const Vectors& vectors, const Vectors& basis) {
-    Vectors projected;
-    projected.reserve(vectors.size());
-    for (const Vector& vector : vectors) {
-        projected.push_back(lengths_along(vector, basis));
-    }
-    return projected;
-}
-
 Square scatter(const Vectors& vectors, double diagonal) {
     const std::size_t size = vectors.front().size();
     Square matrix(size);

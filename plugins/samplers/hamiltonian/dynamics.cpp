@@ -12,7 +12,29 @@ double total_energy(double log_density, double twice_kinetic) {
 } // namespace
 
 void Dynamics::evaluate(Point& point) {
-    point.log_density = target_.evaluate(point.position.numbers(), point.gradient.numbers()).total();
+    if (!warp_.active()) {
+        point.log_density = target_.evaluate(point.position.numbers(), point.gradient.numbers()).total();
+        return;
+    }
+    const double log_jacobian = warp_.bend(point.position, bent_.position);
+    point.log_density =
+        log_jacobian + target_.evaluate(bent_.position.numbers(), bent_.gradient.numbers()).total();
+    warp_.pull_back(bent_.gradient, point.gradient);
+}
+
+Point Dynamics::straightened(const Point& point) {
+    Point straight = point;
+    warp_.straighten(point.position, straight.position);
+    evaluate(straight);
+    return straight;
+}
+
+Transition Dynamics::on_target(const Point& point) {
+    if (!warp_.active()) {
+        return {point.position.numbers(), point.log_density};
+    }
+    const double log_jacobian = warp_.bend(point.position, bent_.position);
+    return {bent_.position.numbers(), point.log_density - log_jacobian};
 }
 
 Point Dynamics::point_at(std::span<const double> position) {

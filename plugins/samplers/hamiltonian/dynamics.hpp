@@ -1,10 +1,11 @@
 #pragma once
 
 #include "hamiltonian/metric.hpp"
+#include "hamiltonian/warp.hpp"
 
 namespace credence::samplers {
 
-/// A position with what the target says of it.
+/// A position with what the target says of it. Under a warp, all three are of the straight coordinates.
 struct Point {
     explicit Point(std::size_t dimension) : position(dimension), gradient(dimension) {}
 
@@ -60,24 +61,38 @@ struct Tally {
     double largest_rise = 0;
 };
 
-/// Hamilton's equations for a target and a metric. Only `point_at` allocates.
+/// Hamilton's equations for a target and a metric. Only making a point allocates.
 class Dynamics {
 public:
-    explicit Dynamics(Target& target) : target_(target), metric_(target.dimension()) {}
+    explicit Dynamics(Target& target)
+        : target_(target), metric_(target.dimension()), warp_(target.dimension()), bent_(target.dimension()) {
+    }
 
     [[nodiscard]] Metric& metric() { return metric_; }
     [[nodiscard]] Point point_at(std::span<const double> position);
+    /// Points made before must then be made anew, by `straightened`.
+    void set_warp(Warp warp) { warp_ = std::move(warp); }
+    [[nodiscard]] Point straightened(const Point& point);
+    /// The point's position and log density as the target has them. Valid until the next call of anything.
+    [[nodiscard]] Transition on_target(const Point& point);
 
     /// Puts the particle at `start`, with a fresh momentum.
     void launch(const Point& start, Random& random, Particle& particle);
     /// A negative step goes back in time.
     void leapfrog(Particle& particle, double step_size);
 
+    void exchange(State& state) {
+        metric_.exchange(state);
+        warp_.exchange(state);
+    }
+
 private:
     void evaluate(Point& point);
 
     Target& target_;
     Metric metric_;
+    Warp warp_;
+    Point bent_;
 };
 
 } // namespace credence::samplers

@@ -7,6 +7,15 @@ namespace credence::samplers {
 History::History(std::size_t dimension, std::size_t capacity)
     : dimension_(dimension), capacity_(capacity), earlier_(dimension), current_(dimension) {}
 
+History::History(Sample sample) : History(sample.positions.front().size(), sample.size()) {
+    for (std::size_t draw = 0; draw < sample.size(); ++draw) {
+        const auto count = static_cast<double>(++current_.count);
+        current_.position.add(sample.positions[draw], count);
+        current_.gradient.add(sample.gradients[draw], count);
+    }
+    current_.sample = std::move(sample);
+}
+
 void History::Moments::add(const Vector& value, double count) {
     const double weight = 1 / count;
     mean.each_pack([&](std::size_t at) {
@@ -72,27 +81,33 @@ bool History::frozen() const {
            std::find(numbers.begin(), numbers.end(), 0.0) != numbers.end();
 }
 
+Sample History::sample() const {
+    Sample both = earlier_.sample;
+    const Sample& later = current_.sample;
+    both.positions.insert(both.positions.end(), later.positions.begin(), later.positions.end());
+    both.gradients.insert(both.gradients.end(), later.gradients.begin(), later.gradients.end());
+    return both;
+}
+
 Sample History::standardised(const Vector& scales) const {
     const Vector centre = pooled(&Window::position).mean;
     const Moments gradients = pooled(&Window::gradient);
-    Sample sample;
-    for (const Window* window : {&earlier_, &current_}) {
-        for (std::size_t draw = 0; draw < window->sample.size(); ++draw) {
-            Vector& position = sample.positions.emplace_back(window->sample.positions[draw]);
-            Vector& gradient = sample.gradients.emplace_back(window->sample.gradients[draw]);
-            position.add(-1, centre);
-            gradient.add(-1, gradients.mean);
-            gradient.set_product(gradient, scales);
-            for (std::size_t index = 0; index < dimension_; ++index) {
-                position[index] /= scales[index];
-                // A constant gradient says nothing of the shape, so that of a standard normal stands in.
-                if (gradients.squares[index] == 0) {
-                    gradient[index] = -position[index];
-                }
+    Sample all = sample();
+    for (std::size_t draw = 0; draw < all.size(); ++draw) {
+        Vector& position = all.positions[draw];
+        Vector& gradient = all.gradients[draw];
+        position.add(-1, centre);
+        gradient.add(-1, gradients.mean);
+        gradient.set_product(gradient, scales);
+        for (std::size_t index = 0; index < dimension_; ++index) {
+            position[index] /= scales[index];
+            // A constant gradient says nothing of the shape, so that of a standard normal stands in.
+            if (gradients.squares[index] == 0) {
+                gradient[index] = -position[index];
             }
         }
     }
-    return sample;
+    return all;
 }
 
 void History::exchange(State& state) {

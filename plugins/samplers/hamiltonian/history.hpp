@@ -1,22 +1,17 @@
 #pragma once
 
 #include "hamiltonian/dynamics.hpp"
+#include "hamiltonian/sample.hpp"
 
 namespace credence::samplers {
-
-/// Draws and the gradients at them, in the chain's order.
-struct Sample {
-    Vectors positions{};
-    Vectors gradients{};
-
-    [[nodiscard]] std::size_t size() const { return positions.size(); }
-};
 
 /// What a chain saw in its current window of the warm-up and in the one before.
 class History {
 public:
     /// Moments count every draw. Of the draws themselves, at most `capacity` a window are kept.
     History(std::size_t dimension, std::size_t capacity);
+    /// Of one window, which holds the sample.
+    explicit History(Sample sample);
 
     void add(const Point& point, std::size_t window_length);
     void start_window();
@@ -26,7 +21,9 @@ public:
     [[nodiscard]] Vector scales(const Vector& present) const;
     /// Whether some coordinate has not moved at all, in ten draws or more.
     [[nodiscard]] bool frozen() const;
-    /// The draws kept, centred and on those scales.
+    /// The draws kept.
+    [[nodiscard]] Sample sample() const;
+    /// The same, centred and on those scales.
     [[nodiscard]] Sample standardised(const Vector& scales) const;
     [[nodiscard]] std::size_t kept() const { return earlier_.sample.size() + current_.sample.size(); }
 

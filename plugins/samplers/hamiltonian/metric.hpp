@@ -18,6 +18,7 @@ public:
 
     void set(const Vector& scales, Directions directions = {});
     [[nodiscard]] const Vector& scales() const { return scales_; }
+    [[nodiscard]] const Directions& directions() const { return directions_; }
     [[nodiscard]] std::size_t rank() const { return directions_.axes.size(); }
 
     /// Multiplies by the inverse mass: a momentum gives a velocity, and a gradient an acceleration.

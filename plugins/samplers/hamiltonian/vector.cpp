@@ -1,5 +1,7 @@
 #include "hamiltonian/vector.hpp"
 
+#include <credence/sdk/lanes.hpp>
+
 namespace credence::samplers {
 namespace {
 
@@ -7,6 +9,13 @@ namespace {
 constexpr std::size_t block = 4;
 
 } // namespace
+
+void Vector::exponentiate() {
+    for (std::size_t start = 0; start < size_; start += Lanes::width) {
+        const std::size_t count = Lanes::filled(start, size_);
+        exp(Lanes::load(data() + start, count, 0)).store(data() + start, count);
+    }
+}
 
 void dot_each(const Vectors& vectors, const Vector& other, std::span<double> products) {
     std::size_t index = 0;
@@ -45,6 +54,14 @@ void add_combination(const Vectors& vectors, std::span<const double> weights, Ve
     for (; index < vectors.size(); ++index) {
         total.add(weights[index], vectors[index]);
     }
+}
+
+Vectors project(const Vectors& vectors, const Vectors& basis) {
+    Vectors projected(vectors.size(), Vector(basis.size()));
+    for (std::size_t index = 0; index < vectors.size(); ++index) {
+        dot_each(basis, vectors[index], projected[index].numbers());
+    }
+    return projected;
 }
 
 void exchange_all(State& state, Vectors& vectors, std::size_t size) {

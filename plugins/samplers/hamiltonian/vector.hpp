@@ -3,6 +3,7 @@
 #include <credence/sampler.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace credence::samplers {
 
@@ -66,6 +67,13 @@ public:
     void set_product(const Vector& left, const Vector& right) {
         each_pack([&](std::size_t at) { pack(at) = left.pack(at) * right.pack(at); });
     }
+    void set_quotient(const Vector& left, const Vector& right) {
+        for (std::size_t index = 0; index < size_; ++index) {
+            data()[index] = left[index] / right[index];
+        }
+    }
+    void exponentiate();
+    [[nodiscard]] double total() const { return std::accumulate(numbers().begin(), numbers().end(), 0.0); }
 
     void exchange(State& state) {
         for (double& number : numbers()) {
@@ -84,8 +92,19 @@ private:
 
 using Vectors = std::vector<Vector>;
 
+/// One pack of the weighted sum of the vectors.
+inline Pack combination_at(const Vectors& vectors, std::span<const double> weights, std::size_t at) {
+    Pack total{};
+    for (std::size_t index = 0; index < weights.size(); ++index) {
+        total += weights[index] * vectors[index].pack(at);
+    }
+    return total;
+}
+
 void dot_each(const Vectors& vectors, const Vector& other, std::span<double> products);
 void add_combination(const Vectors& vectors, std::span<const double> weights, Vector& total);
+/// Each vector's dot products with the basis.
+Vectors project(const Vectors& vectors, const Vectors& basis);
 /// Exchanges a list whose length varies; each of its vectors has `size` numbers.
 void exchange_all(State& state, Vectors& vectors, std::size_t size);
 
