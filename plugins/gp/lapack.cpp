@@ -1,5 +1,7 @@
 #include "lapack.hpp"
 
+#include "small.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -134,7 +136,12 @@ double dot(std::span<const double> left, std::span<const double> right) {
 
 bool cholesky(Matrix matrix) {
     blasint info = 0;
-    run(dpotrf_, matrix, info);
+    if (matrix.rows <= small::most_rows) {
+        [[maybe_unused]] const FlushToZero flush;
+        small::cholesky(matrix);
+    } else {
+        run(dpotrf_, matrix, info);
+    }
     bool definite = info == 0;
     for (std::size_t row = 0; row < matrix.rows; ++row) {
         definite = definite && std::isfinite(matrix(row, row));
@@ -175,7 +182,41 @@ void solve(Matrix factor, Side side, Matrix matrix) {
 }
 
 void multiply_by_factor(Matrix factor, Side side, Matrix matrix) {
-    apply(cblas_dtrmv, cblas_dtrmm, factor, side, matrix);
+    if (matrix.columns == 1 && factor.rows <= small::most_rows) {
+        small::multiply_by_factor(factor, side, matrix.all());
+    } else {
+        apply(cblas_dtrmv, cblas_dtrmm, factor, side, matrix);
+    }
+}
+
+// It is the symmetric part of inverse(L') P inverse(L), where P is the lower triangle of (L' g) z' with its
+// diagonal halved. P inverse(L) is a running sum down each column of inverse(L).
+Matrix through_factor(Matrix factor, std::span<const double> pull, std::span<const double> free,
+                      Scratch::Frame& frame) {
+    const std::size_t size = factor.rows;
+    if (size <= small::most_rows) {
+        [[maybe_unused]] const FlushToZero flush;
+        const Matrix slopes = Matrix::take(frame, size, size);
+        small::through_factor(factor, pull, free, slopes);
+        return slopes;
+    }
+    invert_factor(factor);
+    const Matrix slopes{zeros(frame, size * size).data(), size, size};
+    for (std::size_t column = 0; column < size; ++column) {
+        double sum = 0;
+        for (std::size_t row = column; row < size; ++row) {
+            const double term = free[row] * factor(row, column);
+            slopes(row, column) = pull[row] * (sum + term / 2);
+            sum += term;
+        }
+    }
+    multiply_by_factor(factor, Side::transposed, slopes);
+    for (std::size_t first = 0; first < size; ++first) {
+        for (std::size_t second = first + 1; second < size; ++second) {
+            slopes(second, first) = (slopes(second, first) + slopes(first, second)) / 2;
+        }
+    }
+    return slopes;
 }
 
 void solve_from_right(Matrix factor, Matrix matrix) {

@@ -44,6 +44,10 @@ void solve(Matrix factor, Side side, Matrix matrix);
 void multiply_by_factor(Matrix factor, Side side, Matrix matrix);
 void solve_from_right(Matrix factor, Matrix matrix);
 
+/// The derivative of g' L z by L L', where `pull` is L' g and `free` is z. It uses up the factor.
+Matrix through_factor(Matrix factor, std::span<const double> pull, std::span<const double> free,
+                      Scratch::Frame& frame);
+
 /// out += amount * left * right
 void add_product(double amount, Matrix left, Side side, Matrix right, Matrix out);
 /// out += amount * matrix * matrix'

@@ -272,31 +272,6 @@ private:
         return share ? std::optional(Factor{lower, *share, largest}) : std::nullopt;
     }
 
-    /// The derivative of g' L z by L L' is the symmetric part of inverse(L') P inverse(L), where P is the
-    /// lower triangle of (L' g) z' with its diagonal halved. P inverse(L) is a running sum down each column
-    /// of inverse(L). It uses up the factor.
-    static Matrix through_factor(Matrix lower, std::span<const double> pull, std::span<const double> free,
-                                 Scratch::Frame& frame) {
-        const std::size_t size = lower.rows;
-        invert_factor(lower);
-        const Matrix slopes{zeros(frame, size * size).data(), size, size};
-        for (std::size_t column = 0; column < size; ++column) {
-            double sum = 0;
-            for (std::size_t row = column; row < size; ++row) {
-                const double term = free[row] * lower(row, column);
-                slopes(row, column) = pull[row] * (sum + term / 2);
-                sum += term;
-            }
-        }
-        multiply_by_factor(lower, Side::transposed, slopes);
-        for (std::size_t first = 0; first < size; ++first) {
-            for (std::size_t second = first + 1; second < size; ++second) {
-                slopes(second, first) = (slopes(second, first) + slopes(first, second)) / 2;
-            }
-        }
-        return slopes;
-    }
-
     void pull_back_covariance(Matrix slopes, const Factor& factor, Operands operands, Scratch::Frame& frame,
                               Scratch& scratch) const {
         const std::span<double> by_variance = frame.take(slopes.rows);

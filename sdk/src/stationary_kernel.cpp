@@ -12,7 +12,8 @@ constexpr std::size_t variance_place = 0;
 constexpr std::size_t length_place = 1;
 constexpr std::size_t first_further = 2;
 /// Keeps powers of a radius finite.
-constexpr double largest_square = 1e100;
+constexpr double largest_radius = 1e50;
+constexpr double largest_square = largest_radius * largest_radius;
 
 /// Differences of points, which shrink with the length, or frequencies, which grow with it.
 struct Offsets {
@@ -20,15 +21,31 @@ struct Offsets {
     /// Null for frequencies.
     const Points* to;
 
-    /// Calls visit(index, the square of that offset in one column, scaled). The difference comes first, so
-    /// that it is exact far from the origin.
-    template <class Visit> void squares(std::size_t column, double length, Visit visit) const {
+    /// Calls visit(index, that offset in one column, scaled). The difference comes first, so that it is exact
+    /// far from the origin.
+    template <class Visit> void each(std::size_t column, double length, Visit visit) const {
         const double* first = from.column(column).data();
         const double* second = to != nullptr ? to->column(column).data() : nullptr;
         const double scale = to != nullptr ? 1 / length : length;
         for (std::size_t index = 0, count = from.count; index < count; ++index) {
-            const double offset = (second != nullptr ? first[index] - second[index] : first[index]) * scale;
-            visit(index, offset * offset);
+            visit(index, (second != nullptr ? first[index] - second[index] : first[index]) * scale);
+        }
+    }
+
+    void radii(const Operand& length, std::span<double> out) const {
+        if (from.columns == 1) {
+            each(0, length.at(0), [&](std::size_t index, double offset) {
+                out[index] = std::min(std::abs(offset), largest_radius);
+            });
+            return;
+        }
+        std::fill(out.begin(), out.end(), 0);
+        for (std::size_t column = 0; column < from.columns; ++column) {
+            each(column, length.at(column),
+                 [&](std::size_t index, double offset) { out[index] += offset * offset; });
+        }
+        for (double& radius : out) {
+            radius = std::sqrt(radius > largest_square ? largest_square : radius);
         }
     }
 };
@@ -114,8 +131,9 @@ protected:
         for (std::size_t column = 0; column < length.gradient.size(); ++column) {
             const double* terms = profile.slopes.data();
             if (length.values.size() > 1) {
-                offsets.squares(column, length.at(column), [&](std::size_t index, double squared) {
-                    profile.values[index] = profile.slopes[index] * std::min(squared, largest_square) /
+                offsets.each(column, length.at(column), [&](std::size_t index, double offset) {
+                    profile.values[index] = profile.slopes[index] *
+                                            std::min(offset * offset, largest_square) /
                                             (profile.radii[index] * profile.radii[index]);
                 });
                 terms = profile.values.data();
@@ -139,14 +157,7 @@ private:
     Profile evaluate(const Offsets& offsets, ProfileFunction function, Operands operands, Profile profile,
                      Scratch::Frame& frame) const {
         const std::span<double> radii = frame.take(offsets.from.count);
-        std::fill(radii.begin(), radii.end(), 0);
-        for (std::size_t column = 0; column < offsets.from.columns; ++column) {
-            offsets.squares(column, arguments_(operands, length_place).at(column),
-                            [&](std::size_t index, double squared) { radii[index] += squared; });
-        }
-        for (double& radius : radii) {
-            radius = std::sqrt(radius > largest_square ? largest_square : radius);
-        }
+        offsets.radii(arguments_(operands, length_place), radii);
         const std::span<double> shape = frame.take(arguments_.size() - first_further);
         for (std::size_t place = 0; place < shape.size(); ++place) {
             shape[place] = arguments_(operands, first_further + place).at(0);

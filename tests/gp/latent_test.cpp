@@ -70,6 +70,15 @@ TEST_CASE("gradients pass through a latent process") {
     check_gradients(latent(data, prior, ", 'p[4]': 'lognormal(0, 1)'"));
 }
 
+TEST_CASE("a latent process has its density and gradient at sizes around those of the small routines") {
+    const std::size_t rows = GENERATE(2, 7, 8, 9, 17, 32, 33, 47, 64, 65);
+    CAPTURE(rows);
+    const Textbook data = Textbook::wave(rows, 0.25);
+    const auto model = compile(latent(data, "gp(x, rbf(1.5, 1.2) + white(0.0625))"));
+    CHECK_THAT(model->evaluator()->evaluate_values(data.y, {}).prior, WithinRel(data.log_marginal(), 1e-6));
+    check_gradients(latent(data, "gp(x, matern(p[1], p[2], 0.5))", ", 'p[2]': 'lognormal(0, 1)'"));
+}
+
 TEST_CASE("a latent process maps its values back to the free scale") {
     const std::string prior =
         GENERATE("gp(x, matern(1, 1, 1.5), mean=3)", "hsgp(x, matern(1, 1, 1.5), basis=5, mean=3)");

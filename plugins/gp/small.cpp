@@ -1,0 +1,159 @@
+#include "small.hpp"
+
+#include <credence/sdk/lanes.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace credence::gp::small {
+namespace {
+
+constexpr std::size_t width = Lanes::width;
+
+constexpr std::size_t padded(std::size_t rows) {
+    return (rows + width - 1) / width * width;
+}
+
+/// Rows `start` and on of a column, with zeros above row `top` and past the end.
+CREDENCE_INLINE Lanes load_below(std::span<const double> column, std::size_t start, std::size_t top) {
+    const Lanes values = Lanes::load(&column[start], Lanes::filled(start, column.size()), 0);
+    return start < top ? select(Lanes::leading(top - start) > 0, 0, values) : values;
+}
+
+/// A square matrix whose columns are padded to whole Lanes. It starts with no values.
+class Aligned {
+public:
+    explicit Aligned(std::size_t rows) : stride_(padded(rows)) {}
+
+    double& operator()(std::size_t row, std::size_t column) { return numbers_[column * stride_ + row]; }
+
+    /// Other columns, from `first`, and the weight of each.
+    struct Terms {
+        std::size_t first;
+        std::size_t count;
+        const double* weights;
+        std::size_t weight_stride;
+    };
+
+    /// column = (column - the terms) * factor, in the Lanes that hold the rows from `top` to `end`.
+    void eliminate(std::size_t column, std::size_t top, std::size_t end, const Terms& terms, double factor) {
+        std::size_t start = top / width * width;
+        for (; start + 3 * width < end; start += 4 * width) {
+            eliminate_in<4>(column, start, terms, factor);
+        }
+        if (start + 2 * width < end) {
+            eliminate_in<3>(column, start, terms, factor);
+        } else if (start + width < end) {
+            eliminate_in<2>(column, start, terms, factor);
+        } else if (start < end) {
+            eliminate_in<1>(column, start, terms, factor);
+        }
+    }
+
+    [[nodiscard]] std::size_t stride() const { return stride_; }
+
+private:
+    template <std::size_t Count>
+    void eliminate_in(std::size_t column, std::size_t start, const Terms& terms, double factor) {
+        double* out = &(*this)(start, column);
+        std::array<Lanes, Count> sums;
+        for (std::size_t part = 0; part < Count; ++part) {
+            sums[part] = Lanes::load(out + part * width);
+        }
+        // The column that was finished last comes last, so that the others need not wait for it.
+        for (std::size_t step = 0; step < terms.count; ++step) {
+            const std::size_t term = terms.first > column ? terms.count - 1 - step : step;
+            const double* other = &(*this)(start, terms.first + term);
+            const Lanes weight = terms.weights[term * terms.weight_stride];
+            for (std::size_t part = 0; part < Count; ++part) {
+                sums[part] -= weight * Lanes::load(other + part * width);
+            }
+        }
+        for (std::size_t part = 0; part < Count; ++part) {
+            (sums[part] * factor).store(out + part * width);
+        }
+    }
+
+    alignas(Lanes) std::array<double, most_rows * most_rows> numbers_;
+    std::size_t stride_;
+};
+
+/// matrix = matrix inverse(L), or only the upper triangle of that.
+void solve_from_right(Matrix factor, Aligned& matrix, bool upper_only) {
+    for (std::size_t column = factor.rows; column-- > 0;) {
+        const double* diagonal = &factor(column, column);
+        matrix.eliminate(column, 0, upper_only ? column + 1 : factor.rows,
+                         {column + 1, factor.rows - column - 1, diagonal + 1, 1}, 1 / *diagonal);
+    }
+}
+
+} // namespace
+
+void cholesky(Matrix matrix) {
+    const std::size_t rows = matrix.rows;
+    Aligned lower(rows);
+    for (std::size_t column = 0; column < rows; ++column) {
+        const std::size_t top = column / width * width;
+        for (std::size_t start = top; start < rows; start += width) {
+            load_below(matrix.column(column), start, column).store(&lower(start, column));
+        }
+        lower.eliminate(column, column, rows, {0, column, &lower(column, 0), lower.stride()}, 1);
+        const double pivot = lower(column, column);
+        const Lanes factor = std::sqrt(pivot) * (1 / pivot);
+        for (std::size_t start = top; start < rows; start += width) {
+            const Lanes values = Lanes::load(&lower(start, column)) * factor;
+            values.store(&lower(start, column));
+            values.store(&matrix(start, column), Lanes::filled(start, rows));
+        }
+    }
+}
+
+void multiply_by_factor(Matrix factor, Side side, std::span<double> vector) {
+    const std::size_t rows = factor.rows;
+    alignas(Lanes) std::array<double, most_rows> given;
+    std::fill(std::copy(vector.begin(), vector.end(), given.begin()), given.begin() + padded(rows), 0);
+    if (side == Side::plain) {
+        for (std::size_t start = 0; start < rows; start += width) {
+            Lanes total = 0;
+            for (std::size_t column = 0; column < std::min(start + width, rows); ++column) {
+                total += given[column] * load_below(factor.column(column), start, column);
+            }
+            total.store(&vector[start], Lanes::filled(start, rows));
+        }
+        return;
+    }
+    for (std::size_t column = 0; column < rows; ++column) {
+        Lanes total = 0;
+        for (std::size_t start = column / width * width; start < rows; start += width) {
+            total += Lanes::load(&given[start]) * load_below(factor.column(column), start, column);
+        }
+        vector[column] = sum(total);
+    }
+}
+
+void through_factor(Matrix factor, std::span<const double> pull, std::span<const double> free, Matrix out) {
+    const std::size_t rows = factor.rows;
+    Aligned work(rows);
+    for (std::size_t column = 0; column < rows; ++column) {
+        for (std::size_t start = 0; start < rows; start += width) {
+            const Lanes::Mask above = Lanes::leading(std::clamp(column, start, start + width) - start) > 0;
+            const Lanes products = select(above, load_below(free, start, 0) * pull[column],
+                                          load_below(pull, start, 0) * free[column]);
+            (products * 0.5).store(&work(start, column));
+        }
+    }
+    solve_from_right(factor, work, false);
+    for (std::size_t first = 0; first < rows; ++first) {
+        for (std::size_t second = first + 1; second < rows; ++second) {
+            work(first, second) = work(second, first);
+        }
+    }
+    solve_from_right(factor, work, true);
+    for (std::size_t first = 0; first < rows; ++first) {
+        for (std::size_t second = first; second < rows; ++second) {
+            out(second, first) = work(first, second);
+        }
+    }
+}
+
+} // namespace credence::gp::small
