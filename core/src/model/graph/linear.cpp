@@ -47,11 +47,8 @@ public:
                     }
                 }
             }
-            const std::uint32_t* elements = term_.elements.data();
-            const std::size_t count = stretches_.empty() ? term_.elements.size() : 0;
-#pragma omp simd
-            for (std::size_t row = 0; row < count; ++row) {
-                result[row] += factor(row) * source[elements[row]];
+            if (stretches_.empty()) {
+                gather(source, factor, result);
             }
         });
     }
@@ -94,6 +91,25 @@ private:
         std::size_t element;
         bool repeats;
     };
+
+    /// Loads two at a time. The compiler would take the gather instruction, which is far slower on
+    /// many processors.
+    template <class Factor> void gather(const double* source, Factor factor, double* result) const {
+        using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+        const std::uint32_t* elements = term_.elements.data();
+        const std::size_t count = term_.elements.size();
+#pragma GCC unroll 4
+        for (std::size_t row = 0; row + 1 < count; row += 2) {
+            Pair sums;
+            std::memcpy(&sums, result + row, sizeof(sums));
+            sums +=
+                Pair{factor(row), factor(row + 1)} * Pair{source[elements[row]], source[elements[row + 1]]};
+            std::memcpy(result + row, &sums, sizeof(sums));
+        }
+        if (count % 2 == 1) {
+            result[count - 1] += factor(count - 1) * source[elements[count - 1]];
+        }
+    }
 
     /// Summing each group's rows spares a store for each, if the groups are large and the rows in the cache.
     void list_members() {
