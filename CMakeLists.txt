@@ -5,6 +5,7 @@ option(CREDENCE_NATIVE "Tune for this machine's processor" ON)
 option(CREDENCE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CREDENCE_UNITY "Compile the sources of a folder together, which is quicker from cold" ON)
 option(CREDENCE_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+set(CREDENCE_LEVEL_BUILDS "" CACHE STRING "Build folders named for an x86-64 level, whose libraries are installed too")
 set(CREDENCE_SANITIZE "" CACHE STRING "clang's sanitizers to build with, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

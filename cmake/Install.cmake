@@ -15,6 +15,13 @@ foreach(plugin IN LISTS bundled)
   install(TARGETS ${plugin} LIBRARY DESTINATION lib/credence)
   install(FILES ${CREDENCE_PLUGIN_OUTPUT_DIRECTORY}/${plugin}.plugin.json DESTINATION lib/credence)
 endforeach()
+# The system's loader takes the host library of the highest level that the processor has, and the host takes
+# the plugins beside it.
+foreach(folder IN LISTS CREDENCE_LEVEL_BUILDS)
+  cmake_path(GET folder FILENAME level)
+  install(DIRECTORY ${folder}/lib/ DESTINATION lib/glibc-hwcaps/${level} USE_SOURCE_PERMISSIONS
+    FILES_MATCHING PATTERN "*.so.*" REGEX "/lib/credence/[^/]+\\.(so|json)$" REGEX "/lib/cmake$" EXCLUDE)
+endforeach()
 install(DIRECTORY core/include/ sdk/include/ DESTINATION include)
 install(DIRECTORY sdk/starters configs DESTINATION share/credence)
 install(DIRECTORY docs DESTINATION share/doc/credence)

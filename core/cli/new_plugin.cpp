@@ -1,7 +1,6 @@
 #include "new_plugin.hpp"
 
 #include "limits.hpp"
-#include "registry/library.hpp"
 #include "registry/registry.hpp"
 #include "values/files.hpp"
 
@@ -58,7 +57,7 @@ std::string replaced(std::string text, std::string_view placeholder, const std::
 } // namespace
 
 std::string new_plugin(const std::string& kind, const std::string& name) {
-    const fs::path prefix = fs::canonical(bundled_plugin_folder().parent_path()).parent_path();
+    const fs::path prefix = fs::canonical("/proc/self/exe").parent_path().parent_path();
     const fs::path starters = prefix / "share/credence/starters";
     require_kind(starters, kind);
     require_free_name(kind, name);
