@@ -1,6 +1,8 @@
 find_package(Catch2 REQUIRED)
 
 add_library(test_support STATIC support/main.cpp support/pipelines.cpp)
+# The fuzzer has its own `main`.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC Catch2::Catch2 Credence::sdk)
 target_compile_definitions(test_support PUBLIC
