@@ -194,7 +194,7 @@ TEST_CASE("warnings that differ only in a number are one, with its range") {
           "runs 1-2: dropped 1 of the 3 rows of gaps.csv, which lack x1\n"
           "runs 3-4: dropped 1 of the 3 rows of gaps.csv, which lack x2\n");
     const RunReport report =
-        study.run({"sweep={steps.log_density.at.b: [0]}", "sweep.data.missing_values=[[NA], [NA, 2]]"});
+        study.run({"sweep={steps.log_density.at.b: [0]}", "sweep.data.missing_values=[[NA], [NA, 1]]"});
     CHECK(joined(report.steps[0].results.warnings) ==
           "every run: dropped [1 to 2] of the 3 rows of gaps.csv, which lack x1\n");
 }
