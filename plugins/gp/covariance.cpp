@@ -36,7 +36,8 @@ void for_tiles(const Points& rows, const Points& columns, bool lower, Scratch& s
             for (; run.offset < count; run.offset += run.length) {
                 run.length = std::min(rows.count - run.row, count - run.offset);
                 action(run);
-                if ((run.row += run.length) == rows.count) {
+                run.row += run.length;
+                if (run.row == rows.count) {
                     ++run.column;
                     run.row = lower ? run.column : 0;
                 }

@@ -53,11 +53,13 @@ public:
     template <class Add>
     std::optional<double> factor(const Points& points, const Jitter& jitter, Matrix out,
                                  Add add_to_diagonal) const {
-        for (double share = 0; share < 2 * Jitter::most; share = std::max(10 * share, jitter.first)) {
+        double share = 0;
+        while (share < 2 * Jitter::most) {
             fill_lower(points, out);
             if (add_to_diagonal(share) && factor_above(share > 0 ? share / 2 : jitter.least_pivot, out)) {
                 return share;
             }
+            share = std::max(10 * share, jitter.first);
         }
         require_definite_at(points);
         return std::nullopt;

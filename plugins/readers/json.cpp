@@ -36,6 +36,7 @@ public:
     Collector(std::string file_name, const Conventions& conventions, std::size_t text_size)
         : file_name_(std::move(file_name)), conventions_(conventions), text_size_(text_size) {}
 
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON calls them on the derived class.
     bool Null() { return add(""); }
     bool Bool(bool truth) { return add(truth ? "true" : "false"); }
     bool RawNumber(const char* text, std::size_t size, bool /*copy*/) { return add({text, size}); }
@@ -82,6 +83,7 @@ public:
         }
         return leave();
     }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
     DataSet data;
 

@@ -184,7 +184,7 @@ const std::vector<Option>& source_options() {
 
 const Variable& DataSource::filled(const Variable& variable) const {
     if (!is_left_out(variable)) {
-        return variable;
+        return variable; // NOLINT(bugprone-return-const-ref-from-parameter): it is one of `variables`
     }
     for (const Variable& full : whole()) {
         if (full.name == variable.name && full.shape.size() == variable.shape.size()) {

@@ -134,7 +134,7 @@ private:
     /// From the factor of a district, that of a smaller one inside it.
     std::optional<Formula> narrow(const Nodes& core, const Nodes& whole, const Formula& factor) {
         const Nodes kept = ancestors(core, whole);
-        const Formula margin = sum_over(without(whole, kept), factor);
+        Formula margin = sum_over(without(whole, kept), factor);
         if (kept == core) {
             return margin;
         }

@@ -168,7 +168,8 @@ double PeakSearch::reach(const Peak& peak, std::size_t axis, double sign) {
         } while (near > 1e-12 && fallen(near));
     } else {
         while (!fallen(4 * near)) {
-            if ((near *= 4) > 1e60) {
+            near *= 4;
+            if (near > 1e60) {
                 return infinity;
             }
         }
