@@ -32,7 +32,6 @@ TEST_CASE("special functions take doubles, Lanes and dual numbers") {
     check_formula(-50, -std::exp(-50), [](auto at) { return log1mexp(at); });
     check_formula(800, 800 + log_two, [](auto at) { return log_sum_exp(at, 800); });
     check_formula(2, 4, [](auto at) { return pow(at, at); });
-    CHECK_THAT(log_choose(10, 3), WithinRel(std::log(120), 1e-14));
     CHECK(log_sum_exp(-infinity, -infinity) == -infinity);
 }
 

@@ -3,6 +3,7 @@
 #include <credence/shape.hpp>
 #include <credence/state.hpp>
 
+#include <filesystem>
 #include <span>
 
 namespace credence {
@@ -68,5 +69,8 @@ public:
     /// Once, when all chains have the same length.
     virtual std::shared_ptr<const Draws> finish() = 0;
 };
+
+/// Opens the draws that a step stored in its folder. Throws InputError.
+CREDENCE_API std::shared_ptr<const Draws> open_draws(const std::filesystem::path& step_folder);
 
 } // namespace credence

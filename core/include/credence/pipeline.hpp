@@ -85,7 +85,4 @@ private:
 /// Call it once. Throws InputError.
 CREDENCE_API std::unique_ptr<Executor> join_cluster(const Settings& settings, const ExecutorSetup& setup);
 
-/// Opens the draws that a step stored in its folder. Throws InputError.
-CREDENCE_API std::shared_ptr<const Draws> open_draws(const std::filesystem::path& step_folder);
-
 } // namespace credence

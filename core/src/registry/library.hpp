@@ -13,6 +13,6 @@ std::string library_digest(const std::filesystem::path& file);
 std::filesystem::path host_library();
 
 /// The folder of the plugins that came with Credence, found from where the host library lies.
-CREDENCE_API std::filesystem::path bundled_plugin_folder();
+std::filesystem::path bundled_plugin_folder();
 
 } // namespace credence

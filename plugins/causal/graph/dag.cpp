@@ -118,10 +118,6 @@ Dag Dag::without_edges(const std::function<bool(Node, Node)>& cut) const {
     return rest;
 }
 
-Dag Dag::without_edges_into(const Nodes& nodes) const {
-    return without_edges([&](Node /*from*/, Node to) { return contains(nodes, to); });
-}
-
 Dag Dag::without_edges_from(const Nodes& nodes) const {
     return without_edges([&](Node from, Node /*to*/) { return contains(nodes, from); });
 }

@@ -51,7 +51,6 @@ public:
     [[nodiscard]] Flags descendants(const Nodes& nodes) const { return reach(nodes, children_); }
 
     [[nodiscard]] Dag without_edges(const std::function<bool(Node from, Node to)>& cut) const;
-    [[nodiscard]] Dag without_edges_into(const Nodes& nodes) const;
     [[nodiscard]] Dag without_edges_from(const Nodes& nodes) const;
     void hide(Node node) { latent_[node] = true; }
     void exchange(State& state) override;

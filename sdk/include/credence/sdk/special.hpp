@@ -139,11 +139,6 @@ template <class A, class B, class T = Common<A, B>> CREDENCE_INLINE T log_beta(c
     return log_gamma(smaller) - smaller * log(larger) - log_gamma_ratio(larger, smaller);
 }
 
-/// log(n! / (k! (n - k)!))
-template <class N, class K, class T = Common<N, K>> CREDENCE_INLINE T log_choose(const N& n, const K& k) {
-    return -log1p(T(n)) - log_beta(T(k) + 1, T(n) - T(k) + 1);
-}
-
 /// The standard normal distribution function.
 template <class T> CREDENCE_INLINE T normal_cdf(const T& z) {
     return 0.5 * erfc(z * (-1 / std::numbers::sqrt2));
