@@ -45,6 +45,15 @@ const Column* Columns::found(const std::string& name) const {
     return found_.contains(name) ? &found_.at(name) : nullptr;
 }
 
+std::optional<Column> Columns::beside(const Column& other, const std::string& name) const {
+    for (const Holder& holder : has(name) ? holders_.at(name) : std::vector<Holder>()) {
+        if (holder.source.get() == other.source && !holder.source->filled(*holder.variable).fault) {
+            return read(holder);
+        }
+    }
+    return std::nullopt;
+}
+
 bool Columns::faulty(const std::string& name) const {
     const Holder& holder = holders_.at(name).front();
     return holder.source->filled(*holder.variable).fault.has_value();

@@ -19,6 +19,9 @@ public:
     const Column* find(const std::string& name);
     /// Null unless `find` has given it.
     [[nodiscard]] const Column* found(const std::string& name) const;
+    /// The variable of that name in the same source as `other`, if that has a sound one. It does not count as
+    /// used.
+    [[nodiscard]] std::optional<Column> beside(const Column& other, const std::string& name) const;
     /// Whether its reader could not make sense of it.
     [[nodiscard]] bool faulty(const std::string& name) const;
     [[nodiscard]] std::vector<std::string> names() const;

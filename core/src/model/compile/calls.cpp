@@ -121,6 +121,10 @@ Compiled Expressions::finish_call(const FunctionCall& call, std::shared_ptr<cons
         return node.elementwise ? Shape() : node.function->shape();
     });
     if (node.elementwise) {
+        for (auto input = call.inputs.begin(); input != call.inputs.end(); ++input) {
+            std::for_each(call.inputs.begin(), input,
+                          [&](const Compiled& other) { scope_.pair_up(other, *input); });
+        }
         return elementwise(graph_, call.inputs, call.position, add);
     }
     if (shape.size() == 0 || shape.rank() > 2) {

@@ -163,6 +163,9 @@ Compiled Definitions::define(Definition& definition, const Position& use) {
             compile_prior(graph_, expressions_, {.position = definition.position, .name = definition.name},
                           declared_shape(definition), definition.body, *definition.parameter);
         definition.value = definition.prior.subject;
+        for (const Compiled& operand : definition.prior.call.operands) {
+            pair_up(*definition.value, operand);
+        }
         parameter_elements_ += definition.value->shape.size();
         if (parameter_elements_ > limit::parameter_elements) {
             throw InputError(definition.position,
@@ -264,27 +267,29 @@ void Definitions::replace_outcome(Compiled& value, const std::string& name) {
 
 /// A table with one row per level looks just like a vector by level, but only a sorted one lines up with it.
 void Definitions::pair_up(const Compiled& left, const Compiled& right) {
-    if (left.shape.rank() != 1 || right.shape.rank() != 1 ||
+    if (left.shape.rank() == 0 || right.shape.rank() == 0 ||
         !left.shape.axes[0].levels == !right.shape.axes[0].levels) {
         return;
     }
     const Compiled& by_level = left.shape.axes[0].levels ? left : right;
     const Compiled& by_row = left.shape.axes[0].levels ? right : left;
-    const std::string& group = by_level.shape.axes[0].levels->column;
-    const auto known = data_.find(group);
-    const Column* column = known != data_.end() ? known->second.column : nullptr;
-    if (column == nullptr || by_row.along == nullptr || column->source != by_row.along->source ||
-        column->shape.size() != by_row.shape.size()) {
+    const Levels& levels = *by_level.shape.axes[0].levels;
+    if (by_row.along == nullptr || by_row.shape.axes[0].size != levels.labels.size()) {
         return;
     }
-    const std::vector<double> codes = column->coding().codes;
+    const std::optional<Column> groups = columns_.beside(*by_row.along, levels.column);
+    if (!groups || groups->shape.size() != levels.labels.size()) {
+        return;
+    }
     const std::string warning = fmt::format(
-        "{} is in the order of its labels, but it is paired by position with '{}', whose rows are in another "
-        "order; to match them by label, index it with [{}]",
-        by_level.describe(), by_row.along->name, group);
-    if (!std::is_sorted(codes.begin(), codes.end()) &&
-        std::count(warnings_.begin(), warnings_.end(), warning) == 0) {
-        warnings_.push_back(warning);
+        "{0} is in the order of its labels, but it is paired by position with '{1}', whose rows are in "
+        "another order; to match them by label, index it with [{2}], or give the table of '{1}' `key: {2}`",
+        by_level.describe(), by_row.along->name, levels.column);
+    for (std::size_t row = 0; row < levels.labels.size(); ++row) {
+        if (groups->label(row) != levels.labels[row] &&
+            std::count(warnings_.begin(), warnings_.end(), warning) == 0) {
+            warnings_.push_back(warning);
+        }
     }
 }
 
