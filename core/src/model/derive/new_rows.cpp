@@ -257,8 +257,17 @@ std::optional<Compiled> NewRows::intercept(const Syntax& call) {
     }
     const FunctionCall fresh = expressions_.prepare_call(call);
     for (const Compiled& input : fresh.inputs) {
-        if (!fresh.declaration.make_for_new_rows && input.shape.rank() == 1 &&
-            frozen.result().shape.rank() == 1 && columns_.is_extended(input.shape.axes[0])) {
+        if (fresh.declaration.make_for_new_rows || input.shape.rank() != 1 ||
+            frozen.result().shape.rank() != 1) {
+            continue;
+        }
+        if (columns_.is_new(input.along) && !frozen.result().levels) {
+            warnings_.insert(
+                fmt::format("{} sees only the new rows, so it starts afresh; if a row's value depends "
+                            "on the rows before it, give those too",
+                            call.text));
+        }
+        if (columns_.is_extended(input.shape.axes[0])) {
             const Levels& levels = *input.shape.axes[0].levels;
             throw InputError(call.position,
                              fmt::format("the {} '{}' is new, and {} ties each one to the others",
