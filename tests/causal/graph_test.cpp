@@ -169,6 +169,20 @@ TEST_CASE("a node's own mark in DOT overrides the default") {
     CHECK(report.steps[1].results.value("estimand").text() == "sum_{z} P(y | x, z) P(z)");
 }
 
+TEST_CASE("an edge in DOT points where its arrowheads do") {
+    const auto confounded = [](const std::string& edge) {
+        return graph_file("digraph { x -> y; z -> y; " + edge + " }") +
+               "  - identify: {treatment: x, outcome: y}";
+    };
+    const std::string edge =
+        GENERATE("z -> x [dir=both, arrowtail=none, arrowhead=normal]", "x -> z [dir=both, arrowhead=none]",
+                 "x -> z [dir=back, arrowhead=normal]");
+    CHECK(run(confounded(edge)).steps[1].results.value("estimand").text() == "sum_{z} P(y | x, z) P(z)");
+    CHECK_THAT(refusal(confounded("z -> x [arrowhead=none]")), ContainsSubstring("no sure direction"));
+    CHECK_THAT(refusal(confounded("z -> x [dir=both, arrowtail=odot]")),
+               ContainsSubstring("no sure direction"));
+}
+
 TEST_CASE("a mistyped arrow in a file is not taken for a variable") {
     for (const std::string arrow : {" => ", "=>", " <-- ", "<--", " ->> ", " > ", " - ", " ~ "}) {
         CHECK_THAT(refusal(graph_file("dag { a" + arrow + "b }")),

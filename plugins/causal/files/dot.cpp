@@ -202,11 +202,20 @@ private:
             throw InputError(arrow.position(), "this edge has no direction, as it says dir=none",
                              "remove that for a cause, or write dir=both for a latent common cause");
         }
+        // `dir` says which ends may have a mark, and each end's own attribute what that is.
+        const std::string head = direction == "back" ? "none" : look_up(given, "arrowhead");
+        const std::string tail =
+            direction == "back" || direction == "both" ? look_up(given, "arrowtail") : "none";
+        if ((head == "none" && tail == "none") || head == "odot" || tail == "odot") {
+            throw InputError(arrow.position(),
+                             "this edge has no sure direction, by its arrowhead and arrowtail",
+                             "give it one arrow for a cause, or two for a latent common cause");
+        }
         for (const Node first : left) {
             for (const Node second : right) {
-                if (arrow.text() == "<->" || direction == "both") {
+                if (arrow.text() == "<->" || (head != "none" && tail != "none")) {
                     builder_.add_common_cause(first, second, arrow.position());
-                } else if ((arrow.text() == "<-") != (direction == "back")) {
+                } else if ((arrow.text() == "<-") != (head == "none")) {
                     builder_.add_edge(second, first, arrow.position());
                 } else {
                     builder_.add_edge(first, second, arrow.position());
