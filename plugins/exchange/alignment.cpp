@@ -26,15 +26,21 @@ bool only_counts(const Axis& axis) {
 std::vector<std::size_t> places_along(const Axis& found, const Axis& wanted, const std::string& name) {
     std::vector<std::size_t> places(wanted.size);
     std::iota(places.begin(), places.end(), 0);
-    if (!wanted.levels || only_counts(found)) {
+    if (only_counts(found)) {
         return places;
     }
     std::map<std::string_view, std::size_t> by_label;
     for (const std::string& label : found.levels->labels) {
         by_label.emplace(label, by_label.size());
     }
+    // Numbered elements go by position, unless the file has just their numbers in another order.
+    if (!wanted.levels && !std::all_of(places.begin(), places.end(), [&](std::size_t place) {
+            return by_label.contains(wanted.label(place));
+        })) {
+        return places;
+    }
     for (std::size_t& place : places) {
-        const std::string& label = wanted.levels->labels[place];
+        const std::string label = wanted.label(place);
         if (!by_label.contains(label)) {
             throw InputError(
                 fmt::format("the model's '{}' has the label '{}', which the draws lack", name, label),

@@ -168,6 +168,10 @@ StanColumns parse_columns(std::string_view header, const Comments& comments) {
     std::set<std::pair<std::string, std::vector<std::string>>> seen;
     for (std::size_t cell = 0; cell < names.size(); ++cell) {
         const std::string& name = names[cell];
+        if (name == ".log_weight") {
+            throw InputError("the column '.log_weight' marks these draws as weighted",
+                             "resample them first, as with resample_draws() in R's posterior");
+        }
         if (name == ".chain" || name == "chain__" || (from_arviz && name == "chain")) {
             columns.chain_cell = cell;
         } else if (!name.empty() && name != ".draw" && name != ".iteration" && name != "draw__" &&

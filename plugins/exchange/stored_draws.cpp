@@ -2,8 +2,6 @@
 
 #include "draws_file.hpp"
 
-#include <credence/pipeline.hpp>
-
 #include <fmt/core.h>
 
 #include <algorithm>

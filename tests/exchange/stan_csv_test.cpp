@@ -68,6 +68,10 @@ TEST_CASE("a model gives its labels to numbered elements, and its order to label
     const Elements expected{{"a[ash]", {1}}, {"a[elm]", {2}}};
     CHECK(read_text("a.1,a.2\n1,2\n", model) == expected);
     CHECK(read_text("a[elm],a[ash]\n2,1\n", model) == expected);
+    CHECK(read_text("b[z],b[y]\n1,2\n", "model: {priors: {'b[2]': flat()}}") ==
+          Elements{{"b[1]", {1}}, {"b[2]", {2}}});
+    CHECK(read_text("# labels.b.1 = 2 1\nb.1,b.2\n2,1\n", "model: {priors: {'b[2]': flat()}}") ==
+          Elements{{"b[1]", {1}}, {"b[2]", {2}}});
     CHECK_THAT(refusal(reading_texts({"a[elm],a[oak]\n2,1\n"}, model)), ContainsSubstring("label 'ash'"));
     CHECK_THAT(refusal(reading_texts({"a.1,a.2,a.3\n1,2,3\n"}, model)),
                ContainsSubstring("a vector of 3 in the draws"));
@@ -90,6 +94,7 @@ TEST_CASE("files that don't match, or hold no draws, are refused with the reason
     CHECK_THAT(refused({"x,y\n1,2\n3,oops\n"}), ContainsSubstring("line 3 of '1.csv' has 'oops' under y"));
     CHECK_THAT(refused({"x,y\n1,2\n#N/A,4\n"}), ContainsSubstring("has '#N/A' under x"));
     CHECK_THAT(refused({"x,x\n1,2\n"}), ContainsSubstring("'x' is repeated"));
+    CHECK_THAT(refused({"x,.log_weight\n1,0\n"}), ContainsSubstring("weighted"));
     CHECK_THAT(refused({"1,2\n3,4\n"}), ContainsSubstring("not a header"));
     CHECK_THAT(refused({"# method = optimize\nx\n1\n"}), ContainsSubstring("makes no draws"));
     CHECK_THAT(refused({"CDF\x01"}), ContainsSubstring("classic NetCDF"));
