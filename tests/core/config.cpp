@@ -96,6 +96,8 @@ TEST_CASE("a bad file is refused at its position") {
         {"model:\n  let:\n    a: [1, 2] @ b", "quote the expression"},
         {"model:\n  let:\n    a: !b + 1", "pipeline:3:8: YAML takes a leading ! for a tag"},
         {"model:\n  let:\n    a: ! b", "write not"},
+        {"title: \"A \\\" b\nseed: 5\n", "pipeline:1:8: this quote is never closed"},
+        {"title: 'It''s\nseed: 5\n", "pipeline:1:8: this quote is never closed"},
         {",", "not valid YAML"},
         {"title: " + std::string(5000, '['), "limit"},
     }));

@@ -21,6 +21,23 @@ InputError too_deep(const Position& position) {
     return {position, fmt::format("lists and maps are nested deeper than the limit of {}", limit::nesting)};
 }
 
+/// Of the text from a value, or its anchor, on. yaml-cpp lets an open quote take all the lines that are left.
+bool is_left_open(std::string_view text) {
+    const std::size_t start = text.find_first_of("\"'|>");
+    if (start == std::string_view::npos || text[start] == '|' || text[start] == '>') {
+        return false;
+    }
+    const std::string_view escape = text[start] == '"' ? "\\" : "''";
+    for (std::size_t place = start + 1; place < text.size(); ++place) {
+        if (text.substr(place).starts_with(escape)) {
+            ++place;
+        } else if (text[place] == text[start]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /// Builds a Config from the parser's events, which avoids yaml-cpp's own tree and its conversions.
 class TreeBuilder : public YAML::EventHandler {
 public:
@@ -73,6 +90,9 @@ public:
             start.starts_with('!') && start != "!!") {
             throw InputError(at(mark), "YAML takes a leading ! for a tag, and leaves it out of the value",
                              "write not to negate, or quote a label");
+        }
+        if (tag == "!" && is_left_open(std::string_view(source_->text).substr(position.offset))) {
+            throw InputError(at(mark), "this quote is never closed", "close it at the end of the value");
         }
         if (plain && !open_.empty() && open_.back().in_flow &&
             std::count(text.begin(), text.end(), '(') > std::count(text.begin(), text.end(), ')')) {

@@ -1,3 +1,4 @@
+#include "config/yaml.hpp"
 #include "manual/manual.hpp"
 #include "pipeline/steps.hpp"
 
@@ -46,6 +47,13 @@ Json schema_of(const Option& option) {
     if (!option.preset.empty()) {
         const Json parsed = Json::parse(option.preset, nullptr, false);
         schema["default"] = parsed.is_discarded() ? Json(option.preset) : parsed;
+        if (parsed.is_discarded() && option.preset.starts_with('[')) {
+            const Config list = parse_yaml(option.name, option.preset);
+            schema["default"] = Json::array();
+            for (const Config& item : list.items()) {
+                schema["default"].push_back(item.text());
+            }
+        }
     }
     return schema;
 }
