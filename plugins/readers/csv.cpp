@@ -180,7 +180,9 @@ public:
             table.reset();
             return read(file);
         }
+        const std::string corner(table->columns.front().last());
         DataSet data = variables_of(*table, decimal_marks(*table, layout.separator, in_doubt));
+        refuse_unnamed_totals(*table, corner, data);
         refuse_repeated_names(data, fmt::format("{}, line {}", file_name, layout.header_line), "columns");
         return data;
     }
@@ -199,6 +201,40 @@ private:
                             table.place(table.row_count - 1), quote(last)),
                 fmt::format("remove it; or add `labels: [{}]` to the source if it is an observation",
                             quote(table.names.front())));
+        }
+    }
+
+    /// An empty first cell, or `Average`, may well be an observation's, so there the numbers decide.
+    void refuse_unnamed_totals(const CellTable& table, std::string_view corner, const DataSet& data) const {
+        const bool is_mean = equal_in_any_case(corner, "average") || equal_in_any_case(corner, "mean");
+        if ((!is_mean && !corner.empty()) || conventions_.holds_labels(table.names.front())) {
+            return;
+        }
+        std::size_t matches = 0;
+        for (const Variable& variable : data.variables) {
+            if (variable.numbers.empty() || std::isnan(variable.numbers.back())) {
+                continue;
+            }
+            double sum = 0;
+            double count = 0;
+            std::size_t positive = 0;
+            for (const double number : std::span(variable.numbers).first(variable.numbers.size() - 1)) {
+                sum += std::isnan(number) ? 0 : number;
+                count += std::isnan(number) ? 0 : 1;
+                positive += number > 0 ? 1 : 0;
+            }
+            const double expected = is_mean ? sum / count : sum;
+            if (positive < 3 ||
+                !(std::abs(variable.numbers.back() - expected) <= 0.005 * std::abs(expected))) {
+                return;
+            }
+            ++matches;
+        }
+        if (matches > 0) {
+            throw InputError(fmt::format("{}: the last row seems to {} the others",
+                                         table.place(table.row_count - 1), is_mean ? "average" : "add up"),
+                             fmt::format("remove it; or, if it is an observation, {}",
+                                         is_mean ? "move it up" : "write NA in its first cell"));
         }
     }
 
