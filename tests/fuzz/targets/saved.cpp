@@ -25,7 +25,7 @@ std::string edited(std::string bytes, std::string_view input) {
     return bytes;
 }
 
-/// A thin ridge, which has a metric learn a direction.
+/// A thin ridge, which has a metric learn a direction, and bends enough for a warp.
 class Ridge final : public Target {
 public:
     struct Spent {};
@@ -36,11 +36,11 @@ public:
         if (allowance-- == 0) {
             throw Spent();
         }
-        const double across = 100 * (position[0] - position[1]);
+        const double across = 100 * (position[0] - position[1] - position[1] * position[1] / 8);
         const double density = -(across * across / 100 + position[1] * position[1]) / 2;
         if (!gradient.empty()) {
             gradient[0] = -across;
-            gradient[1] = across - position[1];
+            gradient[1] = across * (1 + position[1] / 4) - position[1];
         }
         return {std::isnan(density) ? -infinity : density};
     }
@@ -49,7 +49,7 @@ public:
 };
 
 struct Walk {
-    static constexpr std::size_t warmup = 100;
+    static constexpr std::size_t warmup = 200;
 
     explicit Walk(const std::string& name)
         : declaration(std::get<SamplerDeclaration>(registry()->find("step", name))),
@@ -97,7 +97,7 @@ Files files_of(const Pipeline& pipeline, const fs::path& folder) {
 
 void sampler_state(std::string_view input) {
     constexpr std::array names{"ensemble", "hmc", "metropolis", "nuts", "slice", "tempering"};
-    constexpr std::array<std::size_t, 4> stages{8, 28, 83, 99};
+    constexpr std::array<std::size_t, 4> stages{8, 28, 163, 199};
     static std::array<std::string, names.size() * stages.size()> specimens;
     const std::size_t choice = byte_at(input, 0) % specimens.size();
     const std::size_t stage = stages[choice / names.size()];
