@@ -95,6 +95,8 @@ public:
             std::swap(tips_[side], new_tip);
         }
 
+        ++transitions_;
+        near_divergences_ += tally_.nearly_diverged() ? 1 : 0;
         statistics_ = {step_size, static_cast<double>(depth), static_cast<double>(tally_.leapfrogs),
                        tally_.diverged() ? 1.0 : 0.0, energy};
         const Transition reached = dynamics_.on_target(current_);
@@ -103,12 +105,21 @@ public:
 
     void adapt(std::size_t iteration, Random& /*random*/) override {
         adaptation_.learn(iteration, current_, tally_);
+        transitions_ = near_divergences_ = 0;
     }
 
     void exchange(State& state) override {
         current_.exchange(state);
         adaptation_.exchange(state);
         tally_.exchange(state);
+        state(transitions_);
+        state(near_divergences_);
+    }
+
+    void report(std::size_t chain, Results& results) const override {
+        const double rate = static_cast<double>(near_divergences_) / static_cast<double>(transitions_);
+        const double earlier = chain == 0 ? 0 : results.value("near_divergence_rate").number();
+        results.set("near_divergence_rate", earlier + (rate - earlier) / static_cast<double>(chain + 1));
     }
 
 private:
@@ -168,10 +179,32 @@ private:
     double first_energy_ = 0;
     double candidate_energy_ = 0;
     std::array<double, 5> statistics_{};
+    /// Both since the warm-up.
+    std::size_t transitions_ = 0;
+    std::size_t near_divergences_ = 0;
 };
+
+/// Smaller steps can end the divergences at a wall without letting the chain past it. The bar is empirical:
+/// well-sampled multilevel models stay under it, and ridges with a missed tail pass it.
+void review_near_divergences(const Draws& draws, double target_accept, Results& results) {
+    constexpr double least_rate = 0.003;
+    constexpr double fewest = 10;
+    const double rate = results.value("near_divergence_rate").number();
+    const auto total = static_cast<double>(draws.chains() * draws.length());
+    if (results.value("divergences").number() == 0 &&
+        rate > std::max({least_rate, fewest / total, (1 - target_accept) * (1 - target_accept)})) {
+        results.warnings.push_back(fmt::format("{:.2g}% of transitions nearly diverged, which is many for "
+                                               "steps this small, so the draws may miss a "
+                                               "narrow or curved tail: write a prior whose location or scale "
+                                               "is a parameter as noncentered(...), or "
+                                               "raise 'target_accept' and see whether the sds grow",
+                                               100 * rate));
+    }
+}
 
 void review(const Draws& draws, const Options& options, Results& results) {
     review_hamiltonian(draws, options, results);
+    review_near_divergences(draws, options.number("target_accept"), results);
     const std::vector<double> depths = read_statistic(draws, "treedepth__");
     const std::size_t max_depth = options.count("max_depth");
     const auto saturated = std::count(depths.begin(), depths.end(), static_cast<double>(max_depth));

@@ -38,6 +38,18 @@ TEST_CASE("divergences are counted, and the advice fits target_accept") {
     CHECK_THAT(warning(step, "diverged"), ContainsSubstring(advice));
 }
 
+TEST_CASE("a wall too low for a divergence is reported, unless large steps explain the errors") {
+    const auto meet_wall = [](const std::string& target) {
+        return run_step("x: normal(0, 1)\n  potentials:\n    wall: where(x > 2.5, -100, 0)",
+                        "nuts: {draws: 4000, target_accept: " + target + "}");
+    };
+    const StepReport step = meet_wall("0.95");
+    CHECK(step.results.value("divergences").number() == 0);
+    CHECK_THAT(warning(step, "nearly diverged"), ContainsSubstring("noncentered"));
+    CHECK(warning(meet_wall("0.5"), "nearly diverged").empty());
+    CHECK(run_step("x[3]: normal(0, 1)", "nuts").results.value("near_divergence_rate").number() < 0.003);
+}
+
 TEST_CASE("a funnel has a low E-BFMI until it is noncentered") {
     const std::string scale = "log_sd: normal(0, 3)\n    ";
     CHECK_THAT(warning(run_step(scale + "x[40]: normal(0, exp(log_sd))", "nuts: {draws: 300}"), "E-BFMI"),

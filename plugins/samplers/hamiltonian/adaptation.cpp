@@ -84,9 +84,8 @@ void Adaptation::learn_step_size(std::size_t iteration, const Tally& tally) {
         step_size_.learn(tally.acceptance(), climbing_ ? 0.3 : 0.2);
         return;
     }
-    constexpr double near_divergence = 10;
     ++trajectories_;
-    near_divergences_ += tally.largest_rise > near_divergence ? 1 : 0;
+    near_divergences_ += tally.nearly_diverged() ? 1 : 0;
     if (iteration < schedule_.closing()) {
         step_size_.learn(tally.acceptance(), 0.04);
         return;

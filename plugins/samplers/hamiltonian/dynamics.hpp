@@ -49,6 +49,7 @@ struct Tally {
     }
     [[nodiscard]] double acceptance() const { return total_acceptance / static_cast<double>(leapfrogs); }
     [[nodiscard]] bool diverged() const { return largest_rise > 1000; }
+    [[nodiscard]] bool nearly_diverged() const { return largest_rise > 10; }
 
     void exchange(State& state) {
         state(leapfrogs);
