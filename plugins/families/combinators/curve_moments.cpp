@@ -120,10 +120,16 @@ void add_counts(const Curve& curve, double centre, double start, double step, Su
     constexpr double most_terms = 1e8;
     std::array<double, block> values{};
     std::array<double, block> log_masses{};
+    const auto matter = [&](double from) {
+        return curve.log_tail(step > 0 ? from - 1 : from, step > 0) > -45;
+    };
     double next = start;
-    for (std::size_t blocks = 1; curve.log_tail(step > 0 ? next - 1 : next, step > 0) > -45; blocks *= 2) {
-        if (static_cast<double>(blocks * block) > most_terms) {
-            throw InputError("this distribution of counts is too wide for its mean and variance to be summed",
+    for (std::size_t blocks = 1; matter(next); blocks *= 2) {
+        // Looking ahead takes a tail, so it waits until the sum is long.
+        if (static_cast<double>(blocks * block) > most_terms ||
+            (blocks == 1024 && matter(start + step * most_terms))) {
+            throw InputError("this distribution is wider than the limit of 100000000 counts, which are "
+                             "summed for its mean and variance",
                              "give it an upper bound, or use a continuous family");
         }
         for (std::size_t done = 0; done < blocks; ++done) {
