@@ -171,6 +171,7 @@ public:
                             !table || table->names.empty() ? "is empty" : "has a header but no rows"),
                 "a table has a line of column names, and then a line for each row");
         }
+        refuse_comments(*table);
         refuse_totals(*table);
         const bool in_doubt =
             !options_.has("decimal") &&
@@ -188,6 +189,25 @@ public:
     }
 
 private:
+    /// A row that was commented out still has all its cells.
+    void refuse_comments(const CellTable& table) const {
+        const Cells& cells = table.columns.front();
+        if (cells.text().find("# ") == std::string_view::npos ||
+            conventions_.holds_labels(table.names.front())) {
+            return;
+        }
+        std::size_t row = 0;
+        for (const std::string_view cell : cells) {
+            if (cell.starts_with("# ")) {
+                throw InputError(
+                    fmt::format("{}: the row seems to be commented out", table.place(row)),
+                    fmt::format("remove it; or add `labels: [{}]` to the source if it is an observation",
+                                quote(table.names.front())));
+            }
+            ++row;
+        }
+    }
+
     /// A spreadsheet's last row would otherwise pass for one more observation.
     void refuse_totals(const CellTable& table) const {
         const std::string_view text = table.columns.front().text();

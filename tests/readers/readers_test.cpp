@@ -204,6 +204,7 @@ TEST_CASE("a broken table is refused at its line") {
         {"x,y\na,2\nb,3\nTotal,5\n", "line 4 (row 3): the last row, 'Total', seems to add up"},
         {"x,y\na,1\nb,2\nc,3\n,6\n", "line 5 (row 4): the last row seems to add up"},
         {"x,y\na,1\nb,2\nc,4\nAverage,2.33\n", "line 5 (row 4): the last row seems to average"},
+        {"x,y\na,1\n# b,200\nc,3\n", "line 3 (row 2): the row seems to be commented out"},
         {"y,x,y\n1,2,3\n", "same name, 'y'"},
         {"x,y\n1,2\n\"a,3\nb,4\n", "line 3: a quote opens"},
         {"x,y\n1,2\n\"a,3\n\"b\",4\n", "line 3: a quote opens"},
