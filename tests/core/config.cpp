@@ -47,6 +47,11 @@ TEST_CASE("options have their defaults, and text stays as typed") {
     CHECK(words[0].text() + words[1].text() + words[2].text() == "ynull01");
 }
 
+TEST_CASE("escapes give UTF-8") {
+    const Options options = options_of("steps: [idle: {words: [\"\\_à\\N…\u00A0\"]}]");
+    CHECK(options.config("words").items()[0].text() == "\u00A0à\u0085…\u00A0");
+}
+
 TEST_CASE("aliases and merge keys work, and a map's own keys win") {
     const Options options = options_of(
         "steps:\n  - idle: &base {count: 5, mode: slow}\n  - idle: {<<: *base, id: b, count: 6}\n");

@@ -9,6 +9,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <sstream>
 
@@ -36,6 +37,20 @@ bool is_left_open(std::string_view text) {
         }
     }
     return true;
+}
+
+/// yaml-cpp gives the escapes \_ and \N without their first byte of UTF-8.
+std::string with_whole_escapes(std::string_view text) {
+    std::string whole;
+    int awaited = 0;
+    for (const char byte : text) {
+        if (awaited == 0 && (byte == '\xA0' || byte == '\x85')) {
+            whole += '\xC2';
+        }
+        awaited = std::max({awaited - 1, std::countl_one(static_cast<unsigned char>(byte)) - 1, 0});
+        whole += byte;
+    }
+    return whole;
 }
 
 /// Builds a Config from the parser's events, which avoids yaml-cpp's own tree and its conversions.
@@ -99,7 +114,9 @@ public:
             throw InputError(position, fmt::format("inside {{}} or [], YAML cuts '{}' at its comma", text),
                              quoting_hint);
         }
-        add({.config = Config::of_text(text, position), .bytes = text.size()}, anchor);
+        add({.config = Config::of_text(plain ? text : with_whole_escapes(text), position),
+             .bytes = text.size()},
+            anchor);
     }
 
     void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,

@@ -126,7 +126,13 @@ std::string suggest(std::string_view name, std::span<const std::string> known) {
     if (known.empty()) {
         return {};
     }
-    return fmt::format("choose from: {}{}", fmt::join(known.first(std::min(known.size(), most_listed)), ", "),
+    std::vector<std::string_view> listed;
+    for (const std::string& candidate : known.first(std::min(known.size(), most_listed))) {
+        if (std::find(listed.begin(), listed.end(), candidate) == listed.end()) {
+            listed.emplace_back(candidate);
+        }
+    }
+    return fmt::format("choose from: {}{}", fmt::join(listed, ", "),
                        known.size() > most_listed ? ", ..." : "");
 }
 
