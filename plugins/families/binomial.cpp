@@ -4,16 +4,17 @@
 namespace credence::families {
 namespace {
 
-const Argument chance_argument{.name = "p",
-                               .range = range::probability,
-                               .help =
-                                   "The probability of a success. inv_logit(...) here is exact at any size.",
-                               .links = {"inv_logit"}};
+Argument chance_argument() {
+    return {.name = "p",
+            .range = range::probability,
+            .help = "The probability of a success. inv_logit(...) here is exact at any size.",
+            .links = {"inv_logit"}};
+}
 
 template <bool Linked> struct Binomial {
     static constexpr auto name = "binomial";
     static constexpr auto help = "The number of successes in n independent trials.";
-    static inline const std::array arguments{trials_argument(), chance_argument};
+    static inline const std::array arguments{trials_argument(), chance_argument()};
     static constexpr Range support = range::count;
     static constexpr auto upper_bound = "n";
 
@@ -51,7 +52,7 @@ template <bool Linked> struct Binomial {
 template <bool Linked> struct Bernoulli {
     static constexpr auto name = "bernoulli";
     static constexpr auto help = "One trial: 1 for a success and 0 for a failure.";
-    static inline const std::array arguments{chance_argument};
+    static inline const std::array arguments{chance_argument()};
     static constexpr Range support = range::whole(0, 1);
 
     struct Kernel : TermOf<0, 1> {

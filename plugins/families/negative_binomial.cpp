@@ -3,27 +3,37 @@
 namespace credence::families {
 namespace {
 
-const Argument mean_argument{.name = "mean",
-                             .range = range::non_negative,
-                             .help = "The expected count. exp(...) here is exact at any size.",
-                             .optional = true,
-                             .links = {"exp"}};
-const Argument shape_argument{
-    .name = "shape",
-    .range = range::positive,
-    .help = "With mean. The variance is mean + mean^2 / shape, so a large one is Poisson.",
-    .optional = true};
-const Argument successes_argument{.name = "r",
-                                  .range = range::positive,
-                                  .help = "With p, in place of mean and shape: the successes to wait for.",
-                                  .optional = true,
-                                  .by_name = true};
-const Argument chance_argument{.name = "p",
-                               .range = {0, 1, false, true},
-                               .help = "With r: the probability of a success.",
-                               .optional = true,
-                               .by_name = true,
-                               .links = {"inv_logit"}};
+Argument mean_argument() {
+    return {.name = "mean",
+            .range = range::non_negative,
+            .help = "The expected count. exp(...) here is exact at any size.",
+            .optional = true,
+            .links = {"exp"}};
+}
+
+Argument shape_argument() {
+    return {.name = "shape",
+            .range = range::positive,
+            .help = "With mean. The variance is mean + mean^2 / shape, so a large one is Poisson.",
+            .optional = true};
+}
+
+Argument successes_argument() {
+    return {.name = "r",
+            .range = range::positive,
+            .help = "With p, in place of mean and shape: the successes to wait for.",
+            .optional = true,
+            .by_name = true};
+}
+
+Argument chance_argument() {
+    return {.name = "p",
+            .range = {0, 1, false, true},
+            .help = "With r: the probability of a success.",
+            .optional = true,
+            .by_name = true,
+            .links = {"inv_logit"}};
+}
 
 /// The failures before the r-th success.
 template <class T> T log_failures(const T& count, const T& r, const Chance<T>& p) {
@@ -42,7 +52,7 @@ double draw_count(Random& random, double mean, double shape) {
 }
 
 template <bool Linked> struct ByMean {
-    static inline const std::array arguments{mean_argument, shape_argument};
+    static inline const std::array arguments{mean_argument(), shape_argument()};
     static constexpr Range support = range::count;
 
     struct Kernel : TermOf<0, 1, 2> {
@@ -82,7 +92,7 @@ template <bool Linked> struct ByMean {
 };
 
 template <bool Linked> struct ByChance {
-    static inline const std::array arguments{successes_argument, chance_argument};
+    static inline const std::array arguments{successes_argument(), chance_argument()};
     static constexpr Range support = range::count;
 
     struct Kernel : TermOf<0, 1, 2> {
@@ -138,7 +148,7 @@ CREDENCE_PLUGIN(plugin) {
         .help =
             "A count that varies more than a Poisson one. Give its mean and shape, or else r and p for the "
             "number of failures before the r-th success.",
-        .arguments = {mean_argument, shape_argument, successes_argument, chance_argument},
+        .arguments = {mean_argument(), shape_argument(), successes_argument(), chance_argument()},
         .make = make});
 }
 

@@ -42,15 +42,19 @@ double draw_standard(Random& random, double df) {
     return normal * exp(0.5 * (log(df / 2) - random.log_gamma(df / 2)));
 }
 
-const Argument df_argument{"df", range::positive,
-                           "Degrees of freedom: 1 is Cauchy, and beyond 30 it is close to normal."};
-const Argument loc_argument{"loc", range::real, "The centre."};
+Argument df_argument() {
+    return {"df", range::positive, "Degrees of freedom: 1 is Cauchy, and beyond 30 it is close to normal."};
+}
+
+Argument loc_argument() {
+    return {"loc", range::real, "The centre."};
+}
 
 struct StudentT {
     static constexpr auto name = "student_t";
     static constexpr auto help = "Student's t: like the normal, with heavy tails that tolerate outliers.";
     static inline const std::array arguments{
-        df_argument, loc_argument,
+        df_argument(), loc_argument(),
         Argument{"scale", range::positive,
                  "The width. The standard deviation is scale * sqrt(df / (df - 2))."}};
     static constexpr Range support = range::real;
@@ -83,7 +87,7 @@ struct HalfStudentT {
     static constexpr auto name = "half_student_t";
     static constexpr auto help =
         "The size of a Student's t variate centred on 0: a heavy-tailed prior for a scale.";
-    static inline const std::array arguments{df_argument,
+    static inline const std::array arguments{df_argument(),
                                              Argument{"scale", range::positive, "The scale of the whole t."}};
     static constexpr Range support = range::non_negative;
     static constexpr Scaling scaling{.scale = "scale"};
@@ -124,7 +128,7 @@ struct Cauchy {
     static constexpr auto name = "cauchy";
     static constexpr auto help = "The Cauchy distribution, whose tails are so heavy that it has no mean.";
     static inline const std::array arguments{
-        loc_argument, Argument{"scale", range::positive, "The distance from the centre to each quartile."}};
+        loc_argument(), Argument{"scale", range::positive, "The distance from the centre to each quartile."}};
     static constexpr Range support = range::real;
     static constexpr Scaling scaling{.location = "loc", .scale = "scale"};
 

@@ -1,6 +1,8 @@
 #include "support/catch.hpp"
 #include "support/pipelines.hpp"
 
+#include <credence/function.hpp>
+
 using namespace credence;
 using namespace credence::testing;
 
@@ -61,4 +63,12 @@ TEST_CASE("a damaged or absent manifest is mentioned when a name is not found") 
     CHECK(run(unrelated, settings).complete());
     remove(manifest);
     CHECK_THAT(refusal("steps: [greet]", settings), ContainsSubstring("mine.so' has no manifest"));
+}
+
+TEST_CASE("an argument without a name is the plugin's fault") {
+    const Settings settings{.plugins = [](Plugin& plugin) {
+        plugin.add(FunctionDeclaration{
+            .name = "mine", .arguments = {Argument{}}, .make = [](const Call&) { return nullptr; }});
+    }};
+    CHECK_THROWS_WITH(run(unrelated, settings), ContainsSubstring("an argument of 'mine' lacks a name"));
 }

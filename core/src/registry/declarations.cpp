@@ -18,6 +18,15 @@ struct Collector : Plugin {
         if (declaration.name.empty() || !declaration.make) {
             throw std::logic_error("the declaration '" + declaration.name + "' lacks a name or `make`");
         }
+        if constexpr (requires { declaration.arguments.front().name; }) {
+            for (const auto& argument : declaration.arguments) {
+                if (argument.name.empty()) {
+                    throw std::logic_error("an argument of '" + declaration.name +
+                                           "' lacks a name; if a template copies it from a global, which may "
+                                           "be initialised later, make that a function");
+                }
+            }
+        }
         declarations.emplace_back(std::move(declaration));
     }
 
