@@ -9,4 +9,8 @@ endif()
 foreach(script IN LISTS scripts)
   add_test(NAME ${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:credence>)
 endforeach()
+if(TARGET mpi AND CREDENCE_SANITIZE)
+  # Open MPI leaks, from libraries that it has unloaded by then and that no suppression can name.
+  set_tests_properties(cluster PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endif()
 add_test(NAME machine COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/machine $<TARGET_FILE:credence> $<TARGET_FILE:metropolis>)

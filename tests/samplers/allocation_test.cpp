@@ -22,6 +22,7 @@ void* allocate(std::size_t size, std::size_t alignment) {
 } // namespace
 
 // These serve the whole process, plugins included.
+#pragma GCC visibility push(default)
 void* operator new(std::size_t size) {
     return allocate(size, 1);
 }
@@ -40,6 +41,7 @@ void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
 void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
     std::free(memory);
 }
+#pragma GCC visibility pop
 
 TEST_CASE("a transition allocates nothing") {
     const std::size_t dimension = GENERATE(3, 50);
