@@ -12,6 +12,12 @@ add_compile_options(-fsanitize=${CREDENCE_SANITIZE} -fno-sanitize-recover=all -W
 add_compile_options(-fno-sanitize=function,null,object-size,vptr)
 add_link_options(-fsanitize=${CREDENCE_SANITIZE})
 
+if(CREDENCE_SANITIZE STREQUAL thread)
+  # clang 14's shared runtime crashes as it starts, so the program holds it, and plugins find its symbols there.
+  string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -Wl,-z,undefs")
+  return()
+endif()
+
 # Plugins may have no undefined symbol, so the runtime is a shared library.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-runtime-dir
   OUTPUT_VARIABLE runtime_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
