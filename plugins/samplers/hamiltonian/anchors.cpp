@@ -18,6 +18,10 @@ constexpr double poor_fit = 0.3;
 constexpr double left_by_first = 0.75;
 constexpr double left_by_next = 0.88;
 constexpr double left_by_all = 0.55;
+/// The first anchor mixes worst, so a warp is worth its risk only if that one's misfit has fallen to this.
+constexpr double left_in_first = 0.67;
+/// Noise can put a coordinate that is bent ahead of the one that bends it, so others get a try.
+constexpr std::size_t most_passed_over = 2;
 
 /// position + inverse mass * gradient is constant if the posterior is the metric's normal. The misfit of a
 /// coordinate is the variance of that, over its own: from 0 to about 2.
@@ -55,25 +59,34 @@ bool seek_warp(Dynamics& dynamics, const History& history, const Occasion& occas
         return false;
     }
     const Sample sample = history.sample();
-    Vector misfits = misfits_of(sample, dynamics.metric());
-    const double goal = left_by_all * misfits.total();
+    const Vector unwarped = misfits_of(sample, dynamics.metric());
+    Vector misfits = unwarped;
     std::vector<std::size_t> anchors;
+    std::vector<std::size_t> passed_over;
+    bool helps_first = false;
     bool warped = false;
     while (anchors.size() < std::min(most_anchors, dimension / 2)) {
-        const std::optional<std::size_t> anchor = next_anchor(misfits, anchors);
+        const bool first = anchors.empty();
+        const std::optional<std::size_t> anchor = next_anchor(misfits, first ? passed_over : anchors);
         if (!anchor) {
             break;
         }
-        const double bar = (anchors.empty() ? left_by_first : left_by_next) * misfits.total();
         anchors.push_back(*anchor);
         FittedWarp fitted = fit_warp(sample, anchors, occasion);
         Metric metric(dimension);
         fit_metric(metric, MetricForm::automatic, History(fitted.straight), occasion);
-        misfits = misfits_of(fitted.straight, metric);
-        if (!(misfits.total() < bar)) {
-            break;
+        Vector left = misfits_of(fitted.straight, metric);
+        if (!(left.total() < (first ? left_by_first : left_by_next) * misfits.total())) {
+            if (!first || passed_over.size() == most_passed_over) {
+                break;
+            }
+            passed_over.push_back(*anchor);
+            anchors.clear();
+            continue;
         }
-        if (misfits.total() < goal) {
+        misfits = std::move(left);
+        helps_first = helps_first || misfits[anchors.front()] < left_in_first * unwarped[anchors.front()];
+        if (helps_first && misfits.total() < left_by_all * unwarped.total()) {
             dynamics.metric() = std::move(metric);
             dynamics.set_warp(std::move(fitted.warp));
             warped = true;
