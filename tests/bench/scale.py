@@ -6,6 +6,7 @@ The exit status is 1 if a run takes more memory than the docs promise.
 import argparse
 import json
 import math
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -120,8 +121,9 @@ def main() -> int:
             with tempfile.TemporaryDirectory(dir=folder) as out:
                 cost = run(arguments.build / "bin/credence", "run", pipeline, "--out", out, "--quiet",
                            "--threads", 1)
+                # A child inherits this script's peak memory, so the file is not read whole.
                 with open(f"{out}/results.json") as results:
-                    gradients = json.load(results)["steps"]["nuts"]["values"]["evaluations"]
+                    gradients = re.findall(r'"evaluations":\s*(\d+)', results.read(10_000))[0]
             too_large = cost.peak_megabytes > case.megabytes
             within_limits &= not too_large
             print(line(name, size, f"{cost.cpu_seconds:.2f}", f"{cost.peak_megabytes:.0f}", gradients,
