@@ -2,6 +2,8 @@
 
 #include "draws_file.hpp"
 
+#include <credence/error.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
