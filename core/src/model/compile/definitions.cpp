@@ -286,9 +286,11 @@ void Definitions::pair_up(const Compiled& left, const Compiled& right) {
         "another order; to match them by label, index it with [{2}], or give the table of '{1}' `key: {2}`",
         by_level.describe(), by_row.along->name, levels.column);
     for (std::size_t row = 0; row < levels.labels.size(); ++row) {
-        if (groups->label(row) != levels.labels[row] &&
-            std::count(warnings_.begin(), warnings_.end(), warning) == 0) {
-            warnings_.push_back(warning);
+        if (groups->label(row) != levels.labels[row]) {
+            if (std::count(warnings_.begin(), warnings_.end(), warning) == 0) {
+                warnings_.push_back(warning);
+            }
+            return;
         }
     }
 }
