@@ -19,7 +19,9 @@ target_link_libraries(credence_core
     ${CMAKE_DL_LIBS})
 target_link_options(credence_core PRIVATE LINKER:-z,defs LINKER:-Bsymbolic-functions)
 set_source_files_properties(src/model/discrete/circuit.cpp src/model/graph/linear.cpp src/model/graph/operators.cpp
-  src/model/graph/product.cpp src/model/discrete/summer.cpp  PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")
+  src/model/graph/product.cpp src/model/discrete/summer.cpp src/model/discrete/chain_passes.cpp
+  src/model/recursion/recurrence.cpp src/model/recursion/tape.cpp src/model/recursion/taped_rates.cpp src/model/recursion/trajectory.cpp
+ PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")
 
 add_executable(credence cli/clean.cpp cli/console.cpp cli/main.cpp cli/new_plugin.cpp cli/run.cpp cli/tables.cpp)
 add_executable(Credence::credence ALIAS credence)

@@ -13,6 +13,7 @@ add_subdirectory(kernels)
 add_subdirectory(readers)
 add_subdirectory(report)
 add_subdirectory(samplers)
+add_subdirectory(solvers)
 add_subdirectory(steps)
 add_subdirectory(transforms)
 

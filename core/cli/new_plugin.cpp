@@ -36,7 +36,8 @@ void require_free_name(const std::string& kind, const std::string& name) {
     // The format's own words, and the targets that CMake keeps for itself.
     const std::array reserved{"and", "or",    "not",  "custom",  "file",
                               "all", "clean", "help", "install", "test"};
-    const char* scope = kind == "function" || kind == "kernel" || kind == "transform" ? kind.c_str()
+    const char* scope = kind == "function" || kind == "kernel" || kind == "transform" || kind == "solver"
+                            ? kind.c_str()
                         : kind == "family" || kind == "likelihood" || kind == "prior" ? "distribution"
                                                                                       : "step";
     if (std::count(reserved.begin(), reserved.end(), name) > 0 || Catalogue().has(scope, name)) {

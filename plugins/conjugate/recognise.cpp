@@ -65,6 +65,9 @@ private:
 
     /// One of the parameters on which a term depends.
     [[nodiscard]] const std::string* parameter_of(const Term& term) const {
+        if (term.in_turn && term.role == Term::Role::prior) {
+            return &term.name;
+        }
         const auto found =
             std::find_if(term.parents.begin(), term.parents.end(),
                          [&](const std::string& name) { return parameter_names_.contains(name); });

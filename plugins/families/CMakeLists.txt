@@ -1,4 +1,4 @@
 # Close relatives share a plugin.
-foreach(folder circular combinators continuous discrete multivariate normal)
+foreach(folder circular combinators continuous discrete multivariate normal series)
   add_subdirectory(${folder})
 endforeach()

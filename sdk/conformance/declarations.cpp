@@ -15,8 +15,9 @@
 namespace credence::conformance {
 namespace {
 
-struct Samplers final : Plugin {
-    void add(SamplerDeclaration declaration) override { declared.push_back(std::move(declaration)); }
+struct Declared final : Plugin {
+    void add(SamplerDeclaration declaration) override { samplers.push_back(std::move(declaration)); }
+    void add(SolverDeclaration declaration) override { solvers.push_back(std::move(declaration)); }
     void add(DistributionDeclaration /*declaration*/) override {}
     void add(FunctionDeclaration /*declaration*/) override {}
     void add(KernelDeclaration /*declaration*/) override {}
@@ -29,12 +30,13 @@ struct Samplers final : Plugin {
     void add(DrawsReaderDeclaration /*declaration*/) override {}
     void add(TransformDeclaration /*declaration*/) override {}
 
-    std::vector<SamplerDeclaration> declared;
+    std::vector<SamplerDeclaration> samplers;
+    std::vector<SolverDeclaration> solvers;
 };
 
-} // namespace
-
-SamplerDeclaration load_sampler(const std::filesystem::path& library, std::string_view name) {
+template <class Kind>
+Kind load_declared(const std::filesystem::path& library, std::vector<Kind> Declared::*list,
+                   const std::string& kind, std::string_view name) {
     void* handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle == nullptr) {
         throw std::runtime_error(dlerror());
@@ -44,14 +46,24 @@ SamplerDeclaration load_sampler(const std::filesystem::path& library, std::strin
         descriptor->standard_library != standard_library) {
         throw std::runtime_error(library.string() + " is not a plugin for this build of Credence");
     }
-    Samplers samplers;
-    descriptor->declare(samplers);
-    for (SamplerDeclaration& declaration : samplers.declared) {
+    Declared declared;
+    descriptor->declare(declared);
+    for (Kind& declaration : declared.*list) {
         if (declaration.name == name) {
             return std::move(declaration);
         }
     }
-    throw std::runtime_error(library.string() + " declares no sampler '" + std::string(name) + "'");
+    throw std::runtime_error(library.string() + " declares no " + kind + " '" + std::string(name) + "'");
+}
+
+} // namespace
+
+SamplerDeclaration load_sampler(const std::filesystem::path& library, std::string_view name) {
+    return load_declared(library, &Declared::samplers, "sampler", name);
+}
+
+SolverDeclaration load_solver(const std::filesystem::path& library, std::string_view name) {
+    return load_declared(library, &Declared::solvers, "solver", name);
 }
 
 } // namespace credence::conformance

@@ -45,6 +45,9 @@ struct Argument {
     bool or_number = false;
     /// Tells how each outcome was observed, as a censoring flag does. At new rows it is 0.
     bool of_observation = false;
+    /// The host supplies it: the subject's own value one row earlier in its series, and 0 in a first row. A
+    /// parameter then has one element for each row. Declare it `optional` and `by_name`.
+    bool previous = false;
 };
 
 /// An argument as a call gives it.
@@ -78,6 +81,9 @@ struct CREDENCE_API Call {
     std::optional<Shape> subject{};
     /// For a distribution: whether it is the prior of a parameter.
     bool is_prior = false;
+    /// For a prior that `reads_times`: the time of each label along the subject's last axis. Dates count in
+    /// months if all have one day of the month, and else in days. Labels of text count from 1.
+    std::vector<double> times{};
 
     [[nodiscard]] const Given* find(std::string_view name) const;
     /// An argument that is not optional.

@@ -118,6 +118,9 @@ struct DistributionDeclaration {
     std::string lower_bound{};
     /// Set if one row's value is a matrix.
     bool of_matrix = false;
+
+    /// Set if it wants Call::times.
+    bool reads_times = false;
 };
 
 } // namespace credence

@@ -38,6 +38,11 @@ struct Term {
     std::size_t coordinates = 0;
     /// Set if a transform has chosen those coordinates, or has removed the parameter.
     bool replaced = false;
+    /// Set if its operands read earlier rows of its own subject, perhaps by way of other lines. It can then
+    /// be drawn only row by row. Its `parents` are those of that whole cycle, without the members.
+    bool in_turn = false;
+    /// Set if a row's operands depend on the rows before it, as through `lag` or `integral`.
+    bool reads_history = false;
 };
 
 /// Evaluates a model. One thread uses it at a time. "Values" are the parameters on their own scale, in the
@@ -65,6 +70,10 @@ public:
     virtual void complete(std::span<double> row) = 0;
     /// Draws from the priors, ignoring potentials. Throws InputError if a prior can't draw.
     virtual void draw_values(Random& random, std::span<double> values) = 0;
+    /// The same for some of Model::terms, given the rest of `values`.
+    virtual void draw_some(std::span<const std::size_t> priors, Random& random, std::span<double> values) = 0;
+    /// How often a solver of differential equations has failed since the last call.
+    virtual std::size_t take_failed_solves() = 0;
     /// The operands of Model::terms()[term] at these values, for all its rows. Valid until the next call.
     virtual Operands operands(std::size_t term, std::span<const double> values) = 0;
     /// That term's distribution, safe to use on this evaluator's thread; null if it has none.

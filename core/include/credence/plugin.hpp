@@ -16,6 +16,7 @@ struct InspectorDeclaration;
 struct KernelDeclaration;
 struct ReaderDeclaration;
 struct SamplerDeclaration;
+struct SolverDeclaration;
 struct StepDeclaration;
 struct TransformDeclaration;
 
@@ -36,6 +37,7 @@ public:
     virtual void add(InspectorDeclaration declaration) = 0;
     virtual void add(DrawsReaderDeclaration declaration) = 0;
     virtual void add(TransformDeclaration declaration) = 0;
+    virtual void add(SolverDeclaration declaration) = 0;
 };
 
 /// Changes whenever a plugin must be rebuilt.

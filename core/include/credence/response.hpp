@@ -20,6 +20,27 @@ public:
     [[nodiscard]] virtual const Distribution* distribution() const = 0;
 };
 
+/// Where the rows of a response lie in a model's series.
+struct SeriesRows {
+    struct Row {
+        /// Its place among `labels`.
+        std::size_t series = 0;
+        /// From 1. New rows that continue a series count from their first.
+        std::size_t step = 0;
+        /// Without a column of times, its position. Dates count the days since 1970-01-01.
+        double time = 0;
+        /// Of a date or a text.
+        std::string time_label{};
+    };
+
+    /// The columns that `series` names, if any.
+    std::string time{};
+    std::string by{};
+    bool has_dates = false;
+    std::vector<std::string> labels{};
+    std::vector<Row> rows{};
+};
+
 /// An outcome or a `let`, at the fitted rows or at new ones. Immutable: threads share it.
 class CREDENCE_API Response {
 public:
@@ -60,6 +81,10 @@ public:
     bool incomplete = false;
     /// For each operand, how many numbers one row has of it; 0 if the rows share it.
     std::vector<std::size_t> operand_widths{};
+    /// The rows, from 0, that lack a lag. They have no prediction, and their outcomes count as missing.
+    std::vector<std::size_t> conditioned{};
+    /// Set if the model has `series` or reads earlier rows, and these are its rows.
+    std::shared_ptr<const SeriesRows> series{};
 };
 
 struct Responses {

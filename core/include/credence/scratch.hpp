@@ -28,6 +28,9 @@ public:
         std::size_t mark_;
     };
 
+    /// A function adds 1 where a solver has failed, and so has left it with NaN.
+    std::size_t failed_solves = 0;
+
 private:
     std::span<double> lend(std::size_t size);
 

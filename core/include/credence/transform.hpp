@@ -75,6 +75,8 @@ public:
     [[nodiscard]] virtual const Node& node(NodeId id) const = 0;
     /// The nodes of a term's operands.
     [[nodiscard]] virtual std::vector<NodeId> operands(std::size_t term) const = 0;
+    /// The node of a prior's parameter.
+    [[nodiscard]] virtual NodeId parameter(std::size_t term) const = 0;
     /// Adds a computation, to serve as an input. One of data alone is computed at once.
     virtual NodeId add(Node node) = 0;
     /// `numbers` holds each cut's values and gradient, and outlives the piece.

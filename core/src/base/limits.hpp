@@ -25,6 +25,8 @@ inline constexpr std::size_t elements = 200'000'000;
 inline constexpr std::size_t parameter_elements = 10'000'000;
 /// Terms and table cells in the sum over a model's discrete parameters.
 inline constexpr std::size_t summed_terms = 20'000'000;
+/// Numbers that one row of a recurrence, or the rates of a system, compute.
+inline constexpr std::size_t cycle_steps = 1'000'000;
 /// Of a typical outcome on the whole line, and of its inverse. Their squares must be numbers too.
 inline constexpr double outcome_size = 1e150;
 inline constexpr std::size_t chains = 1000;

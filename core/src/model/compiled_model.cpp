@@ -47,6 +47,8 @@ Term CompiledModel::view_of(const Equation& equation) const {
               .proper =
                   !equation.call.recipe.any([](const auto& declaration) { return !declaration.proper; }),
               .rows = equation.rows};
+    term.in_turn = !equation.cycle.empty();
+    term.reads_history = equation.reads_history;
     term.by_default = std::ranges::count(source_.default_priors, term.name) > 0;
     if (equation.role == Term::Role::likelihood && equation.has_node) {
         term.outcome = *graph[equation.subject.node].values;

@@ -140,6 +140,16 @@ void agree_on_names(ModelSource& source) {
     }
 }
 
+std::string previous_argument(const Registry& registry, const Syntax& call) {
+    if (call.kind != Syntax::Kind::call || !registry.has("distribution", call.text)) {
+        return "";
+    }
+    const std::vector<Argument>& arguments =
+        std::get<DistributionDeclaration>(registry.find("distribution", call.text, call.position)).arguments;
+    const auto found = std::ranges::find_if(arguments, &Argument::previous);
+    return found != arguments.end() ? found->name : "";
+}
+
 std::shared_ptr<const CompiledModel> parse_and_compile(ModelSource source) {
     std::vector<std::string> keys = model_sections();
     if (source.unexpanded.kind() == Config::Kind::nothing) {
@@ -152,7 +162,9 @@ std::shared_ptr<const CompiledModel> parse_and_compile(ModelSource source) {
              [&](const std::string& name) {
                  return source.registry->has("distribution", name) && !source.registry->has("function", name);
              },
-         .is_data = [&](const std::string& name) { return Columns(source.data, {}).has(name); }});
+         .is_data = [&](const std::string& name) { return Columns(source.data, {}).has(name); },
+         .is_function = [&](const std::string& name) { return source.registry->has("function", name); },
+         .previous_argument = [&](const Syntax& call) { return previous_argument(*source.registry, call); }});
     agree_on_names(source);
     settle_outcomes(source);
     return std::make_shared<const CompiledModel>(std::move(source));

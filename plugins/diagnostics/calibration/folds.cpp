@@ -71,6 +71,65 @@ std::vector<std::vector<std::size_t>> units_of(const StepSetup& setup,
     return units;
 }
 
+/// As [outcome][row]: the rank of its time among those of all observed rows.
+std::vector<std::vector<std::size_t>>
+ranks_in_time(const StepSetup& setup, std::span<const std::shared_ptr<const Response>> outcomes) {
+    const Position position = setup.options().config("ahead").position();
+    if (setup.options().has("by")) {
+        throw InputError(position, "`ahead` holds out times and `by` groups, so give just one");
+    }
+    const auto time_of = [](const Response& outcome, std::size_t row) {
+        return outcome.series->rows[row * outcome.series->rows.size() / outcome.term.rows].time;
+    };
+    std::vector<double> times;
+    for (const auto& outcome : outcomes) {
+        if (!outcome->series) {
+            throw InputError(position, fmt::format("'{}' does not run along a series", outcome->term.name),
+                             "name its column of times, as in `series: {time: year}` under `model`");
+        }
+        for (std::size_t row = 0; row < outcome->term.rows; ++row) {
+            if (is_observed(*outcome, row)) {
+                times.push_back(time_of(*outcome, row));
+            }
+        }
+    }
+    times = distinct(std::move(times));
+    return mapped(outcomes, [&](const auto& outcome) {
+        return mapped(indices(outcome->term.rows), [&](std::size_t row) -> std::size_t {
+            return std::ranges::lower_bound(times, time_of(*outcome, row)) - times.begin();
+        });
+    });
+}
+
+/// By rank in time. At least as many times come before the first fold as one has.
+std::vector<std::size_t> folds_in_time(const Options& options, std::size_t times, std::size_t& count) {
+    const std::size_t ahead = options.count("ahead");
+    count = options.has("folds") ? options.count("folds")
+                                 : std::clamp<std::size_t>(times / 2 / ahead, 1, usual_folds);
+    if ((count + 1) * ahead > times) {
+        throw InputError(options.config("ahead").position(),
+                         fmt::format("{} folds of {} times leave too few of the {} observed times to fit",
+                                     count, ahead, times),
+                         "ask for fewer");
+    }
+    return mapped(indices(times), [&, first = times - count * ahead](std::size_t rank) {
+        return rank < first ? count : (rank - first) / ahead;
+    });
+}
+
+/// By unit, at random.
+std::vector<std::size_t> dealt(const Options& options, std::vector<std::size_t> units, std::size_t count) {
+
+    // Fisher and Yates's shuffle, as that of the standard library differs between platforms.
+    std::vector<std::size_t> fold_of_unit(units.back() + 1);
+    Random random(options.count("split"), "folds");
+    for (std::size_t place = 0; place < units.size(); ++place) {
+        std::swap(units[place], units[place + random() % (units.size() - place)]);
+        fold_of_unit[units[place]] = place % count;
+    }
+    return fold_of_unit;
+}
+
 std::size_t fold_count(const Options& options, std::size_t units) {
     const char* unit = options.has("by") ? "group" : "observed row";
     if (units < 2) {
@@ -98,6 +157,11 @@ std::vector<Option> Folds::options() {
          .range = range::whole(2, most_folds)},
         {.name = "by",
          .help = "A column whose groups are held out whole, to judge predictions for new groups."},
+        {.name = "ahead",
+         .type = Option::Type::number,
+         .help = "Leaves out the future of a series. The folds are its last stretches of this many times, "
+                 "and each is predicted by a fit to the rows before it.",
+         .range = range::whole(1, 1e9)},
         {.name = "split",
          .type = Option::Type::number,
          .preset = "1",
@@ -106,7 +170,8 @@ std::vector<Option> Folds::options() {
 }
 
 Folds::Folds(const StepSetup& setup, std::span<const std::shared_ptr<const Response>> outcomes)
-    : unit_of_row(units_of(setup, outcomes)), of_row(unit_of_row) {
+    : in_time(setup.options().has("ahead")),
+      unit_of_row((in_time ? ranks_in_time : units_of)(setup, outcomes)), of_row(unit_of_row) {
     std::vector<std::size_t> units;
     for (std::size_t outcome = 0; outcome < outcomes.size(); ++outcome) {
         for (std::size_t row = 0; row < of_row[outcome].size(); ++row) {
@@ -116,15 +181,10 @@ Folds::Folds(const StepSetup& setup, std::span<const std::shared_ptr<const Respo
         }
     }
     units = distinct(std::move(units));
-    count = fold_count(setup.options(), units.size());
-
-    // Fisher and Yates's shuffle, as that of the standard library differs between platforms.
-    std::vector<std::size_t> fold_of_unit(units.back() + 1);
-    Random random(setup.options().count("split"), "folds");
-    for (std::size_t place = 0; place < units.size(); ++place) {
-        std::swap(units[place], units[place + random() % (units.size() - place)]);
-        fold_of_unit[units[place]] = place % count;
-    }
+    count = in_time ? 0 : fold_count(setup.options(), units.size());
+    const std::vector<std::size_t> fold_of_unit = in_time
+                                                      ? folds_in_time(setup.options(), units.size(), count)
+                                                      : dealt(setup.options(), std::move(units), count);
     for (std::size_t outcome = 0; outcome < outcomes.size(); ++outcome) {
         for (std::size_t row = 0; row < of_row[outcome].size(); ++row) {
             std::size_t& entry = of_row[outcome][row];
@@ -140,6 +200,14 @@ std::vector<std::size_t> Folds::rows(std::size_t outcome, std::size_t fold) cons
             found.push_back(row);
         }
     }
+    return found;
+}
+
+std::vector<std::size_t> Folds::hidden_rows(std::size_t outcome, std::size_t fold) const {
+    std::vector<std::size_t> found = indices(of_row[outcome].size());
+    std::erase_if(found, [&](std::size_t row) {
+        return of_row[outcome][row] < fold || of_row[outcome][row] >= (in_time ? count : fold + 1);
+    });
     return found;
 }
 

@@ -43,10 +43,11 @@ private:
 /// The held rows of an outcome whose rows depend on each other.
 class GivenTheRest {
 public:
-    GivenTheRest(const Response& outcome, std::span<const std::size_t> held)
+    GivenTheRest(const Response& outcome, std::span<const std::size_t> held,
+                 std::span<const std::size_t> hidden)
         : term_(outcome.term), held_(held), evaluator_(outcome.evaluator(0, term_.rows)),
           seen_(term_.outcome.begin(), term_.outcome.end()) {
-        for (const std::size_t row : held_) {
+        for (const std::size_t row : hidden) {
             hide(row);
         }
     }
@@ -93,7 +94,7 @@ private:
 } // namespace
 
 std::vector<Prediction> predict_held_out(const Response& outcome, std::span<const std::size_t> held,
-                                         const ValueDraws& draws,
+                                         std::span<const std::size_t> hidden, const ValueDraws& draws,
                                          const std::function<void(double)>& progress) {
     if (held.empty()) {
         return {};
@@ -101,7 +102,7 @@ std::vector<Prediction> predict_held_out(const Response& outcome, std::span<cons
     std::vector<Average> averages(held.size());
     const Distribution* distribution = outcome.term.call.distribution.get();
     if (distribution != nullptr && !distribution->as<Likelihood>()->independent_rows()) {
-        GivenTheRest rows(outcome, held);
+        GivenTheRest rows(outcome, held, hidden);
         draws.for_each(0, draws.size(), [&](std::size_t draw, std::span<const double> values) {
             rows.add(values, averages);
             progress(static_cast<double>(draw) / static_cast<double>(draws.size()));

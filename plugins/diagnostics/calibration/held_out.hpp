@@ -19,9 +19,9 @@ struct Prediction {
 };
 
 /// For each of the observed rows `held`, which ascend. Where rows are dependent, each is given those that are
-/// not held. `progress` receives the fraction done.
+/// not `hidden`, as all the held ones are. `progress` receives the fraction done.
 std::vector<Prediction> predict_held_out(const Response& outcome, std::span<const std::size_t> held,
-                                         const ValueDraws& draws,
+                                         std::span<const std::size_t> hidden, const ValueDraws& draws,
                                          const std::function<void(double)>& progress);
 
 } // namespace credence::diagnostics

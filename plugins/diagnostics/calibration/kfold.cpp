@@ -9,6 +9,7 @@
 #include <credence/plugin.hpp>
 #include <credence/sdk/statistics/columns.hpp>
 
+#include <credence/sdk/detail/outcomes/pointwise_likelihood.hpp>
 #include <fmt/core.h>
 
 namespace credence::diagnostics {
@@ -43,6 +44,11 @@ public:
     explicit Kfold(const StepSetup& setup)
         : model_(*setup.model()), scorer_(setup, Scorer::Units::single_rows),
           folds_(setup, scorer_.outcomes()), by_group_(setup.options().has("by")) {
+        if (folds_.in_time && setup.options().has("of")) {
+            throw InputError(
+                setup.options().config("of").position(),
+                "with `ahead`, the future of every outcome is left out, so `of` can't choose some");
+        }
         if (setup.options().has("sampler")) {
             sampler_ = setup.options().config("sampler");
             setup.check_fit(*sampler_);
@@ -66,7 +72,7 @@ public:
         const auto outcomes = scorer_.outcomes();
         std::map<std::string, std::vector<std::size_t>> held;
         for (std::size_t outcome = 0; outcome < outcomes.size(); ++outcome) {
-            held[outcomes[outcome]->term.name] = folds_.rows(outcome, number);
+            held[outcomes[outcome]->term.name] = folds_.hidden_rows(outcome, number);
         }
         Trial trial;
         StepReport fit;
@@ -76,7 +82,8 @@ public:
         }
         const ValueDraws draws(model_, fit.draws.get(), 1);
         for (const auto& outcome : outcomes) {
-            trial.predictions.push_back(predict_held_out(*outcome, held[outcome->term.name], draws,
+            const std::vector<std::size_t> rows = folds_.rows(&outcome - outcomes.data(), number);
+            trial.predictions.push_back(predict_held_out(*outcome, rows, held[outcome->term.name], draws,
                                                          [&](double /*fraction*/) { context.progress(1); }));
         }
         answer(trial);
@@ -104,6 +111,12 @@ public:
         }
         if (by_group_) {
             warn_of_unpooled(model_, scorer_.outcomes(), folds_, results);
+        }
+        if (const bool lags = std::ranges::any_of(model_.terms(), &Term::in_turn);
+            lags && !folds_.in_time && !by_group_) {
+            results.warnings.emplace_back(
+                "the folds are dealt at random, so each row is predicted with later rows known; leaving out "
+                "the future is the fair test of a forecast, as `ahead: 1` does");
         }
         enter(trials, *score, results);
         report_score(*score, false, results);
@@ -147,6 +160,7 @@ private:
             for (std::size_t place = 0; place < folds_.of_row[outcome].size(); ++place) {
                 const std::size_t fold = folds_.of_row[outcome][place];
                 if (fold == folds_.count) {
+                    row += is_observed(*scorer_.outcomes()[outcome], place) ? 1 : 0;
                     continue;
                 }
                 const auto [elpd, effective_draws] = trials[fold].predictions[outcome][taken[fold]++];
@@ -169,6 +183,7 @@ private:
                 }
                 ++row;
             }
+            std::erase_if(score.outcomes[outcome].rows, [](const Score::Row& one) { return one.fold == 0; });
         }
         unsteady.warn(
             fmt::format("fewer than {} draws carry the prediction of", fewest_effective_draws),

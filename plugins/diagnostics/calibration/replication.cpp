@@ -132,7 +132,7 @@ const Term* Replicator::self_dependent_term() const {
             const Term& term = model_.terms()[place];
             Outcomes own;
             own.values[term.name] = drawn.values.at(term.name);
-            if (!same_operands(model_, *model_.with_outcomes(own), place, values)) {
+            if (!term.in_turn && !same_operands(model_, *model_.with_outcomes(own), place, values)) {
                 return &term;
             }
         }

@@ -84,7 +84,7 @@ void warn_of_unpooled(const Model& model, std::span<const std::shared_ptr<const 
     for (std::size_t place = 0; model.terms()[place].role == Term::Role::prior; ++place) {
         const Term& prior = model.terms()[place];
         const bool joint = prior.call.distribution->event().rank() > 0;
-        if (joint || !prior.parents.empty() || informed_otherwise.contains(prior.name)) {
+        if (joint || prior.in_turn || !prior.parents.empty() || informed_otherwise.contains(prior.name)) {
             continue;
         }
         for (std::size_t element = 0; element < prior.shape.size(); ++element) {

@@ -5,6 +5,7 @@
 #include <credence/plugin.hpp>
 #include <credence/sdk/statistics/pareto_smoothing.hpp>
 
+#include <credence/series.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -33,9 +34,24 @@ Score::Row leave_out(std::span<const double> log_likelihoods, double efficiency)
     return row;
 }
 
+/// Where a row's neighbours tell much of it, that is a warning.
+void speak_of_the_future(const Model& model, std::span<const std::shared_ptr<const Response>> outcomes,
+                         Results& results) {
+    if (std::ranges::none_of(outcomes, [](const auto& outcome) { return outcome->series != nullptr; })) {
+        return;
+    }
+    const bool leans_on_neighbours = std::ranges::any_of(model.terms(), [](const Term& term) {
+        return term.in_turn ||
+               (term.role == Term::Role::prior && term.call.distribution->as<Continuable>() != nullptr);
+    });
+    (leans_on_neighbours ? results.warnings : results.notes)
+        .emplace_back("each row of this series is predicted with the later rows known too; leaving out the "
+                      "future is the fair test of a forecast, as `kfold: {ahead: 1}` does");
+}
+
 class Loo final : public Diagnostic {
 public:
-    explicit Loo(const StepSetup& setup) : scorer_(setup) {}
+    explicit Loo(const StepSetup& setup) : scorer_(setup), model_(setup.model()) {}
 
     void diagnose(const Draws& draws, StepContext& context) override {
         Results& results = context.results();
@@ -59,6 +75,9 @@ public:
                     : "each sways the fit too much: check them for errors, try a likelihood with heavier "
                       "tails, integrate out parameters that only one row informs, or use `kfold`"));
         }
+        if (model_ != nullptr) {
+            speak_of_the_future(*model_, scorer_.outcomes(), results);
+        }
         if (results.wants_figures) {
             results.figures.push_back(pareto_figure(*score, threshold));
         }
@@ -67,6 +86,7 @@ public:
 
 private:
     Scorer scorer_;
+    const Model* model_;
 };
 
 } // namespace

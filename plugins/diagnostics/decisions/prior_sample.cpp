@@ -129,8 +129,12 @@ HeldDraws PriorSample::batch(Random random) const {
         for (const std::size_t term : order_) {
             const Quantity& quantity = model_.quantities()[term];
             const auto own = std::span(values).subspan(quantity.first_column, quantity.shape.size());
-            evaluator->distribution(term)->as<Draw>()->draw(evaluator->operands(term, values), random, own,
-                                                            scratch);
+            if (model_.terms()[term].in_turn) {
+                evaluator->draw_some({&term, 1}, random, values);
+            } else {
+                evaluator->distribution(term)->as<Draw>()->draw(evaluator->operands(term, values), random,
+                                                                own, scratch);
+            }
             for (const double value : own) {
                 draws.numbers[column++ * batch_length_ + draw] = value;
             }

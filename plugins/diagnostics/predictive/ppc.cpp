@@ -8,6 +8,7 @@
 #include <credence/sdk/detail/outcomes/row_weights.hpp>
 #include <credence/sdk/statistics/value_draws.hpp>
 
+#include <credence/series.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -110,9 +111,11 @@ Series repeated(const Series& series, const Response& outcome, std::span<const s
 /// Replicates one outcome from each draw.
 class Replicator {
 public:
-    Replicator(const Response& outcome, std::vector<Statistic> chosen, std::span<const std::size_t> copies,
-               std::size_t draws, std::size_t examples)
-        : outcome_(outcome), chosen_(std::move(chosen)), examples_(examples) {
+    /// Given a `path`, that is the replicate.
+    Replicator(const Response& outcome, const Response* path, std::vector<Statistic> chosen,
+               std::span<const std::size_t> copies, std::size_t draws, std::size_t examples)
+        : outcome_(outcome), source_(path != nullptr ? *path : outcome), chosen_(std::move(chosen)),
+          examples_(examples) {
         for (const Series& once : series_of(outcome)) {
             Series series = repeated(once, outcome, copies);
             if (series.elements.empty()) {
@@ -135,7 +138,7 @@ public:
         Progress progress(context, draws.size());
         std::atomic<std::size_t> undefined = 0;
         for_runs_of_draws(draws.size(), [&](std::size_t run, std::size_t first, std::size_t count) {
-            OutcomeRows rows(outcome_, 0, outcome_.term.rows, false, &progress);
+            OutcomeRows rows(source_, 0, source_.term.rows, false, &progress);
             rows.follow(seen_by_draws(outcome_, context));
             Random random = context.random(number * draw_runs + run);
             Workspace work{std::vector<double>(layers_ * rows.size()),
@@ -212,6 +215,7 @@ private:
     }
 
     const Response& outcome_;
+    const Response& source_;
     std::vector<Statistic> chosen_;
     std::size_t examples_;
     /// How many times each draw replicates the whole outcome.
@@ -223,6 +227,22 @@ class PredictiveCheck final : public Diagnostic {
 public:
     explicit PredictiveCheck(const StepSetup& setup)
         : model_(*setup.model()), outcomes_(observed_outcomes(setup, "ppc")) {
+        for (const Term& term : model_.terms()) {
+            if (term.role == Term::Role::likelihood && term.in_turn) {
+                in_turn_.push_back(term.name);
+            }
+        }
+        for (const auto& outcome : outcomes_) {
+            if (contains(in_turn_, outcome->term.name) && outcome->incomplete) {
+                throw InputError(
+                    outcome->term.position,
+                    fmt::format("'{}' reads its own earlier rows and is censored, so it can't be replicated",
+                                outcome->term.name));
+            }
+            if (contains(in_turn_, outcome->term.name) && paths_.each.empty()) {
+                paths_ = replicate(model_, in_turn_);
+            }
+        }
         for (const Config& name : setup.options().config("statistics").items()) {
             chosen_.push_back(*std::ranges::find(statistics(), name.text(), &Statistic::name));
         }
@@ -236,8 +256,15 @@ public:
             results.add_table("checks", {"outcome", "statistic", "observed", "replicated", "p_value"});
         for (const auto& outcome : outcomes_) {
             add_notes(*outcome, results);
+            const std::size_t place = std::ranges::find(in_turn_, outcome->term.name) - in_turn_.begin();
+            const Response* path = place < in_turn_.size() ? paths_.each[place].get() : nullptr;
+            if (path != nullptr) {
+                results.notes.push_back(fmt::format(
+                    "each replicate of '{}' runs from the start of its series, on its own earlier rows",
+                    outcome->term.name));
+            }
             for (const Replicated& replicated :
-                 Replicator(*outcome, outcome->nominal ? shares_of(*outcome) : chosen_,
+                 Replicator(*outcome, path, outcome->nominal ? shares_of(*outcome) : chosen_,
                             copies_of(*outcome, values, results), values.size(),
                             results.wants_figures ? examples_per_run : 0)
                      .run(&outcome - outcomes_.data(), values, context)) {
@@ -292,6 +319,9 @@ private:
     const Model& model_;
     std::vector<std::shared_ptr<const Response>> outcomes_;
     std::vector<Statistic> chosen_;
+    /// The outcomes that read their own earlier rows, and their replicates.
+    std::vector<std::string> in_turn_;
+    Responses paths_;
 };
 
 } // namespace

@@ -1,8 +1,6 @@
-#include "smoothed.hpp"
+#include "predictive_step.hpp"
 
-#include <credence/abilities.hpp>
 #include <credence/plugin.hpp>
-#include <credence/process.hpp>
 #include <credence/sdk/detail/steps.hpp>
 
 #include <fmt/core.h>
@@ -11,18 +9,6 @@
 
 namespace credence::diagnostics {
 namespace {
-
-/// For a model with no parameters, or with one estimate of them.
-constexpr std::size_t replicates = 4000;
-
-/// The axes that tell a row's lines of the table apart, or name them.
-Shape labelling_axes(const Response& response) {
-    const std::vector<Axis>& axes = response.term.shape.axes;
-    if (axes.size() > 1) {
-        return {{axes.begin() + 1, axes.end()}};
-    }
-    return width_of(response) > 1 || (!axes.empty() && axes[0].levels) ? Shape{axes} : Shape();
-}
 
 void add_table(const Response& response, std::span<const Prediction> predictions, Results& results) {
     const Shape labelling = labelling_axes(response);
@@ -33,7 +19,8 @@ void add_table(const Response& response, std::span<const Prediction> predictions
     }
     for (std::size_t element = 0; element < predictions.size(); ++element) {
         const std::size_t row = element / width_of(response);
-        if (is_partial(response, row) && !std::isnan(response.term.outcome[element])) {
+        if (lacks_lag(response, row) ||
+            (is_partial(response, row) && !std::isnan(response.term.outcome[element]))) {
             continue;
         }
         const Prediction& one = predictions[element];
@@ -49,8 +36,7 @@ void add_table(const Response& response, std::span<const Prediction> predictions
             std::fill(cells.begin() + 1, cells.end(), not_a_number);
         }
         if (labelling.rank() > 0) {
-            const std::string bracketed = labelling.element_name("", element % labelling.size());
-            cells.insert(cells.begin() + 1, bracketed.substr(1, bracketed.size() - 2));
+            cells.insert(cells.begin() + 1, element_label(labelling, element));
         }
     }
 }
@@ -65,133 +51,34 @@ void add_probabilities(const Response& response, std::span<const Prediction> pre
     }
 }
 
-void add_warnings(const Response& response, std::span<const Prediction> predictions, double mass,
-                  Results& results) {
-    const auto warn = [&](const auto& applies, std::string_view what) {
-        if (const auto first = std::find_if(predictions.begin(), predictions.end(), applies);
-            first != predictions.end()) {
-            results.warnings.push_back(
-                fmt::format("in {} of its predictions, the first in row {}, '{}' {}",
-                            std::count_if(first, predictions.end(), applies),
-                            response.row_numbers[(first - predictions.begin()) / width_of(response)],
-                            response.term.name, what));
-        }
-    };
-    const bool takes_total = !response.is_let && response.term.call.distribution->as<Draw>() == nullptr;
-    warn([](const Prediction& one) { return one.undefined; },
-         takes_total ? "is undefined: its distribution takes each row's total from the outcome, so give one"
-                     : "is undefined for some draws: an argument leaves its range there, so use a link that "
-                       "keeps it inside");
-    warn(
-        [](const Prediction& one) { return !one.undefined && !std::isfinite(one.epistemic + one.aleatoric); },
-        "has tails too heavy for a variance; read `low` and `high` instead");
-    // A drawn predictor's moments come from its draws, of which a few may outweigh all the rest.
-    warn(
-        [&](const Prediction& one) {
-            const double sd = std::sqrt(one.epistemic + one.aleatoric);
-            return response.noisy && !is_discrete(response) && std::isfinite(sd) && one.high > one.low &&
-                   mass * sd > 3 * (one.high - one.low);
-        },
-        "has such heavy tails that its mean and sd are mostly noise; read `low` and `high` instead");
-}
-
-void add_notes(const Response& response, std::span<const Prediction> predictions, Results& results) {
-    const std::string& name = response.term.name;
-    if (response.nominal) {
-        results.notes.push_back(fmt::format(
-            "the labels of '{0}' have no order, so it has no mean or interval; read `{0}_probabilities`",
-            name));
-    } else if (has_text_labels(response)) {
-        results.notes.push_back(rank_note(response));
-    }
-    if (std::ranges::any_of(predictions, &Prediction::centred)) {
-        results.notes.push_back(centre_note(name));
-    }
-}
-
-bool has_process(const Model& model) {
-    return std::any_of(model.terms().begin(), model.terms().end(), [](const Term& term) {
-        return term.role == Term::Role::prior && term.call.distribution->as<Extensible>() != nullptr;
-    });
-}
-
-class Predict final : public Step {
+class Predict final : public PredictiveStep {
 public:
     explicit Predict(const StepSetup& setup)
-        : model_(*setup.model()), mass_(setup.options().number("prob")),
-          at_new_rows_(setup.options().has("at")), names_(given_or_nothing(setup.options(), "of")),
-          responses_(
-              model_.responses(names_.items(), at_new_rows_ ? &setup.options().config("at") : nullptr)) {
-        if (responses_.each.empty()) {
-            throw InputError("the model has no outcome to predict", "name a `let` under `of`");
-        }
-        for (const auto& response : responses_.each) {
-            require_predictable(*response, "predict");
-            if (std::count_if(responses_.each.begin(), responses_.each.end(), [&](const auto& other) {
-                    return other->term.name == response->term.name;
-                }) > 1) {
-                throw InputError(response->term.position,
-                                 fmt::format("'{}' is repeated", response->term.name));
-            }
-        }
-    }
-
-    [[nodiscard]] std::vector<Need> needs() const override {
-        return model_.value_count() > 0
-                   ? std::vector{Need{Draws::posterior, {Estimate::product, Draws::prior}}}
-                   : std::vector<Need>();
-    }
-
-    void run(StepContext& context) override {
-        Results& results = context.results();
-        results.notes = responses_.notes;
-        results.warnings.insert(results.warnings.end(), responses_.warnings.begin(),
-                                responses_.warnings.end());
-        const Input* input = model_.value_count() > 0 ? context.inputs(Draws::posterior).data() : nullptr;
-        const auto* estimate =
-            input != nullptr ? dynamic_cast<const Estimate*>(input->content.get()) : nullptr;
-        const bool uncertain = input != nullptr && estimate == nullptr;
-        // Each replicate passes over all of a process's values, and so many leave little open between them.
-        const bool vast = has_process(model_) && model_.value_count() > 20'000;
-        const ValueDraws draws = estimate != nullptr
-                                     ? ValueDraws(*estimate, vast ? replicates / 20 : replicates)
-                                     : ValueDraws(model_, uncertain ? &context.draws() : nullptr, replicates);
-        if (estimate != nullptr) {
-            results.set("parameters",
-                        fmt::format("fixed at the estimate of '{}', with no uncertainty", input->step));
-        }
-        const Responses fitted =
-            results.wants_figures && at_new_rows_ ? model_.responses(names_.items(), nullptr) : responses_;
-        for (std::size_t index = 0; index < responses_.each.size(); ++index) {
-            const Response& response = *responses_.each[index];
-            const PredictionTask task{response,
-                                      draws,
-                                      uncertain,
-                                      mass_,
-                                      index,
-                                      input != nullptr ? seen_by_draws(response, context)
-                                                       : response.term.outcome,
-                                      has_process(model_)};
-            const auto predictions = (is_smoothed(response) ? predict_smoothed : predict)(task, context);
-            add_table(response, predictions, results);
-            if (response.levels) {
-                add_probabilities(response, predictions, results);
-            }
-            if (results.wants_figures && !has_text_labels(response) && width_of(response) == 1 &&
-                response.term.shape.rank() < 2) {
-                results.figures.push_back(prediction_figure(task, *fitted.each[index], predictions, context));
-            }
-            add_warnings(response, predictions, mass_, results);
-            add_notes(response, predictions, results);
-        }
+        : PredictiveStep(setup), at_new_rows_(setup.options().has("at")) {
+        take(model_.responses(names_.items(), at_new_rows_ ? &setup.options().config("at") : nullptr),
+             "predict");
     }
 
 private:
-    const Model& model_;
-    double mass_;
+    void report(const PredictionTask& task, std::span<const Prediction> predictions,
+                StepContext& context) override {
+        Results& results = context.results();
+        const Response& response = task.response;
+        add_table(response, predictions, results);
+        if (response.levels) {
+            add_probabilities(response, predictions, results);
+        }
+        if (!response.conditioned.empty()) {
+            results.notes.push_back(fmt::format("{} rows of '{}' lack a lag, and so have no prediction",
+                                                response.conditioned.size(), response.term.name));
+        }
+        if (has_figure(response, results)) {
+            results.figures.push_back(
+                prediction_figure(task, at_new_rows_ ? fitted(task.number) : response, predictions, context));
+        }
+    }
+
     bool at_new_rows_;
-    Config names_;
-    Responses responses_;
 };
 
 } // namespace

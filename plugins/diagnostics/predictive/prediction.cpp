@@ -36,7 +36,8 @@ public:
           Progress& progress)
         : task_(task), out_(out),
           rows_(task.response, first_row, out.size() / width_of(task.response), true, &progress),
-          noise_(noise), repeats_(task.response.noisy || !rows_.has_moments() ? noise_repeats : 1),
+          noise_(noise),
+          repeats_(task.splits_variance && (task.response.noisy || !rows_.has_moments()) ? noise_repeats : 1),
           means_(out.size()), changes_(repeats_ > 1 ? out.size() : 0), mean_(out.size()),
           variance_(out.size()), drawn_(out.size() * task.draws.size()) {}
 
@@ -76,11 +77,14 @@ public:
                 // The mean of a few repeats still holds a share of their noise.
                 out.epistemic = own.between.squares / draws - own.within / (draws * (repeats - 1) * repeats);
             }
-            out.epistemic = !uncertain_ || out.epistemic < 0 ? 0 : out.epistemic;
+            out.epistemic = (!uncertain_ && task_.splits_variance) || out.epistemic < 0 ? 0 : out.epistemic;
             const auto drawn = std::span(drawn_).subspan(element * task_.draws.size(), task_.draws.size());
             out.undefined = any_nan(drawn);
             out.low = out.undefined ? not_a_number : quantile(drawn, (1 - task_.mass) / 2, discrete);
             out.high = out.undefined ? not_a_number : quantile(drawn, (1 + task_.mass) / 2, discrete);
+            if (!task_.splits_variance && !out.undefined) {
+                out.quartiles = {quantile(drawn, 0.25, discrete), quantile(drawn, 0.75, discrete)};
+            }
         }
         if ((!uncertain_ || task_.follows_process) && !task_.response.noisy &&
             std::ranges::is_sorted(task_.response.level_numbers) && rows_.distribution() != nullptr &&

@@ -13,6 +13,8 @@ struct Prediction {
     double aleatoric = 0;
     double low = 0;
     double high = 0;
+    /// The ends of the middle half, unless the variance is split.
+    std::array<double, 2> quartiles{not_a_number, not_a_number};
     /// Of each label, for an outcome of labels.
     std::vector<double> probabilities{};
     /// Whether some draw's arguments were outside their ranges.
@@ -33,10 +35,16 @@ struct PredictionTask {
     std::span<const double> observed;
     /// Whether some parameter is a whole function, which is costly to read and to extend to new rows.
     bool follows_process;
+    /// If not, only the sum of the two variances holds, and noise is drawn once for each draw.
+    bool splits_variance = true;
 };
 
 /// One for each element. Works through blocks of rows, in parallel and in bounded memory.
 std::vector<Prediction> predict(const PredictionTask& task, StepContext& context);
+
+/// For a response that continues the series of `fitted`.
+Figure fan_figure(const PredictionTask& task, const Response& fitted,
+                  std::span<const Prediction> predictions);
 
 /// `fitted` is the same response at the fitted rows.
 Figure prediction_figure(const PredictionTask& task, const Response& fitted,

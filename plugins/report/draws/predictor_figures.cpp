@@ -201,6 +201,10 @@ std::vector<Figure> predictor_figures(const Fit& fit) {
     }
     try {
         for (const auto& response : fit.model->responses({}, nullptr).each) {
+            // A row's prediction has no meaning without the rows before it.
+            if (response->series && std::ranges::any_of(fit.model->terms(), &Term::reads_history)) {
+                continue;
+            }
             const Dependence dependence(fit, *response);
             for (const Variable& predictor : response->predictors) {
                 if (figures.size() == most_figures || !is_regression(*response)) {

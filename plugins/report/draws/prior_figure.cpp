@@ -63,8 +63,8 @@ private:
         const auto alters = [&](const Term& other) {
             return other.role == Term::Role::potential && contains(other.parents, term.name);
         };
-        return term.proper && term.parents.empty() && term.call.distribution->as<Scalar>() != nullptr &&
-               term.rows == term.shape.size() &&
+        return term.proper && !term.in_turn && term.parents.empty() &&
+               term.call.distribution->as<Scalar>() != nullptr && term.rows == term.shape.size() &&
                std::none_of(model_.terms().begin(), model_.terms().end(), alters);
     }
 

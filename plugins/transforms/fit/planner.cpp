@@ -79,8 +79,9 @@ void Planner::add_normal_rows(const Use& use) {
     const std::vector<NodeId> operands = structure_.operands(use.term);
     const LocationScale::Form form = *use.normal;
     double& constant = plan_->direct.constant;
+    const Block* own = selection_.block_of(use.term);
     for (std::uint32_t row = 0; row < term.rows; ++row) {
-        const double outcome = Operand{term.outcome}.at(row);
+        const double outcome = own != nullptr ? 0 : Operand{term.outcome}.at(row);
         if (std::isnan(outcome)) {
             continue;
         }
@@ -88,6 +89,9 @@ void Planner::add_normal_rows(const Use& use) {
         const Amount sd = expander_.amount_of(operands[form.scale], row);
         const Amount weight = expander_.inverse(sd);
         expander_.parts.push_back({static_cast<std::uint32_t>(selection_.columns()), {-value}});
+        if (own != nullptr) {
+            expander_.add(*own, row, {-1});
+        }
         constant += add_row(operands[form.location], row, weight) ? 0 : not_a_number;
         weights.add(1);
         if (plan_->integrates) {
@@ -98,6 +102,11 @@ void Planner::add_normal_rows(const Use& use) {
 }
 
 void Planner::add_normalizer(const Block& block) {
+    if (block.in_turn) {
+        plan_->direct.constant +=
+            plan_->integrates ? log_sqrt_two_pi * static_cast<double>(block.columns) : 0;
+        return;
+    }
     for (std::uint32_t row = 0; block.scale && row < block.rows; ++row) {
         add_log(-1, expander_.amount_of(*block.scale, row));
     }
@@ -122,7 +131,9 @@ void Planner::add_precision(const Block& block, std::vector<Coupling>& couplings
         }
         if (const std::vector<double>& shift = plan_->shift; shift[first] != 0 || shift[second] != 0) {
             couplings.push_back({first, constant, expander_.times(amount, {shift[second] * both / 2})});
-            couplings.push_back({second, constant, expander_.times(amount, {shift[first] * both / 2})});
+            couplings.push_back(
+                {second, constant,
+                 expander_.times(amount, {shift[first] * (second == constant ? both : both / 2)})});
             couplings.push_back(
                 {constant, constant, expander_.times(amount, {shift[first] * shift[second] * both})});
         }
@@ -143,7 +154,10 @@ void Planner::add_precision(const Block& block, std::vector<Coupling>& couplings
         }
         for (std::size_t index = 0; block.form && index < block.form->precision.size(); ++index) {
             const Gaussian::Entry& entry = block.form->precision[index];
-            add(first + entry.row, first + entry.column,
+            const auto column_of = [&](std::uint32_t latent) {
+                return latent == Gaussian::constant ? constant : first + latent;
+            };
+            add(column_of(entry.column), column_of(entry.row),
                 expander_.coefficient(block, entry.coefficient, entry.factor));
         }
     }

@@ -41,7 +41,7 @@ Substitution substitution_of(const Selection& selection, const std::shared_ptr<c
         const bool normal = block.prior == Block::Prior::normal;
         const bool keeps = plan->keeps_coordinates(block);
         substitution.parameters.push_back({block.term, keeps ? block.columns : 0});
-        if (normal) {
+        if (normal && !block.in_turn) {
             substitution.absorbed.push_back(block.term);
         }
         (keeps ? whitened : plan->systems[0].frees(block.first_column) ? removed : swept).push_back(&block);

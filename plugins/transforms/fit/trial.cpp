@@ -118,7 +118,7 @@ Vector Trial::nearby(std::size_t draw) const {
 void Trial::fit_stand_ins(std::span<const std::vector<double>> draws) {
     Scratch scratch;
     for (const Block& block : selection_.blocks()) {
-        if (block.prior != Block::Prior::other) {
+        if (block.prior != Block::Prior::other || block.form) {
             continue;
         }
         const auto form = evaluator_->distribution(block.term)->as<LocationScale>()->location_and_scale();

@@ -16,6 +16,7 @@ bool is_flat(const Term& term) {
 }
 
 void take_form(Block& block, Structure& structure, std::vector<NodeId> operands) {
+    block.prior = block.form->exact ? Block::Prior::normal : Block::Prior::other;
     block.columns = block.rows * block.form->size;
     block.mean_operand = block.form->mean;
     if (block.mean_operand) {
@@ -39,6 +40,10 @@ std::optional<Block> Block::of(Structure& structure, std::size_t term, Aim aim) 
     Block block{.term = term, .rows = prior.rows, .elements = prior.shape.size(), .columns = prior.rows};
     if (const auto* scalar = distribution.as<LocationScale>()) {
         const LocationScale::Form form = scalar->location_and_scale();
+        if (prior.in_turn) {
+            block.grouped = block.in_turn = true;
+            return form.of_log ? std::nullopt : std::optional(block);
+        }
         block.prior = form.normal ? Prior::normal : Prior::other;
         block.mean_operand = form.location;
         block.mean = operands[form.location];
@@ -46,6 +51,9 @@ std::optional<Block> Block::of(Structure& structure, std::size_t term, Aim aim) 
         block.grouped = !structure.node(*block.scale).fixed();
         block.of_log = form.of_log;
         return block.of_log && !block.grouped ? std::nullopt : std::optional(block);
+    }
+    if (prior.in_turn) {
+        return std::nullopt;
     }
     if (const auto* gaussian = distribution.as<Gaussian>()) {
         block.form = std::make_shared<const Gaussian::Form>(gaussian->gaussian_form(is_mode(aim)));

@@ -9,7 +9,7 @@ namespace credence::blocks {
 struct Block {
     enum class Prior : std::uint8_t {
         normal,
-        other, ///< with a location and a scale. A normal stands in for it.
+        other, ///< with a location and a scale, or a form that is not exact. A normal stands in for it.
         flat,
     };
 
@@ -36,6 +36,9 @@ struct Block {
     NodeId coefficients = 0;
     /// Whether its spread, or the factor with which it acts, is a parameter: it is then a group effect.
     bool grouped = false;
+    /// Set if its prior reads its own earlier rows. It then has no mean or scale here, and its prior counts
+    /// among the uses.
+    bool in_turn = false;
     std::uint32_t first_column = 0;
 };
 

@@ -17,6 +17,16 @@ bool is_linear_call(const Structure& structure, const Node& node) {
     return true;
 }
 
+namespace {
+
+/// Whether a node is another followed by one number of data, as what stands before a series is.
+bool appends_data(const Structure& structure, const Node& node) {
+    return node.operation == Operation::collect && node.inputs.size() == 2 &&
+           structure.node(node.inputs[1]).fixed() && structure.node(node.inputs[1]).size == 1;
+}
+
+} // namespace
+
 bool reads_summed(const Structure& structure, std::vector<NodeId> pending) {
     for (std::set<NodeId> seen; !pending.empty();) {
         const NodeId id = pending.back();
@@ -148,7 +158,8 @@ bool Selection::find_cuts(NodeId id, std::set<NodeId>& seen, std::vector<NodeId>
         cuts.push_back(id);
         return true;
     }
-    bool by_row = node.elementwise || node.operation == Operation::gather;
+    bool by_row = node.elementwise || node.operation == Operation::gather ||
+                  node.function->keeps_units_apart() || appends_data(structure_, node);
     for (const NodeId input : node.inputs) {
         by_row = find_cuts(input, seen, cuts) && by_row;
     }
@@ -200,10 +211,14 @@ std::vector<NodeId> Selection::faults_of(std::size_t term) {
     const std::vector<NodeId> operands = structure_.operands(term);
     Use use{term};
     std::optional<std::size_t> mean;
-    if (const Block* block = block_of(term)) {
+    const Block* block = block_of(term);
+    const bool in_turn = block != nullptr && block->in_turn;
+    const bool is_prior = written.role == Term::Role::prior && !in_turn;
+    if (block != nullptr && !in_turn) {
         mean = block->mean_operand;
     } else if (const auto* scalar = distribution != nullptr ? distribution->as<LocationScale>() : nullptr;
-               scalar != nullptr && !written.outcome.empty() && scalar->location_and_scale().normal) {
+               scalar != nullptr && (in_turn || !written.outcome.empty()) &&
+               scalar->location_and_scale().normal) {
         use.normal = scalar->location_and_scale();
         mean = use.normal->location;
     }
@@ -214,12 +229,16 @@ std::vector<NodeId> Selection::faults_of(std::size_t term) {
         const Role& role = role_of(operands[operand]);
         const bool is_linear_mean = operand == mean && role.linear;
         in_mean_alone = in_mean_alone && (is_linear_mean || !role.varies) && !role.summed;
-        if (!is_linear_mean || written.role != Term::Role::prior) {
+        if (!is_linear_mean || !is_prior) {
             by_row = find_cuts(operands[operand], seen, use.cuts) && by_row;
         }
     }
+    if (in_turn) {
+        find_cuts(structure_.parameter(term), seen, use.cuts);
+        in_mean_alone = in_mean_alone && use.normal;
+    }
     // A discrete parameter's prior shapes the blocks as a likelihood does.
-    if ((written.role == Term::Role::prior && !is_summed(written)) || use.cuts.empty()) {
+    if ((is_prior && !is_summed(written)) || use.cuts.empty()) {
         return use.cuts;
     }
     if (!in_mean_alone) {

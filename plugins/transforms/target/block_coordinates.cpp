@@ -17,6 +17,9 @@ void find_latent(const Block& block, const Distribution& prior, Operands operand
         const auto* centred = prior.as<Standardized>();
         (centred != nullptr ? centred->standard_support() : prior.as<Prior>()->support())
             .unconstrain(values, operands, latent, scratch);
+        for (std::size_t row = 0; block.form->from_free && row < block.rows; ++row) {
+            block.form->from_free(latent.subspan(row * block.form->size, block.form->size));
+        }
         return;
     }
     const auto mean = block.mean_operand ? operands[*block.mean_operand].values : std::span<const double>();

@@ -1,4 +1,4 @@
-set(on_eigen cholesky.cpp dense.cpp eigen_engine.cpp vectors.cpp)
+set(on_eigen cholesky.cpp dense.cpp eigen_engine.cpp sparse.cpp vectors.cpp)
 target_sources(credence_sdk PRIVATE small.cpp ${on_eigen})
 target_include_directories(credence_sdk SYSTEM PRIVATE $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 set_source_files_properties(small.cpp TARGET_DIRECTORY credence_sdk PROPERTIES COMPILE_OPTIONS -O3)

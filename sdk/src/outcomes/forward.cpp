@@ -4,6 +4,7 @@
 #include <credence/abilities.hpp>
 #include <credence/sdk/conditional.hpp>
 #include <credence/sdk/incomplete.hpp>
+#include <credence/series.hpp>
 
 #include <algorithm>
 #include <set>
@@ -28,6 +29,40 @@ std::vector<double> draw_outcome(const Term& term, const Distribution& distribut
     }
     require_valid_draw(term, observed);
     return drawn;
+}
+
+/// All outcomes at once, row by row.
+Outcomes draw_in_turn(const Model& model, std::span<const std::size_t> likelihoods, std::span<double> values,
+                      Random& random) {
+    const auto names = mapped(likelihoods, [&](std::size_t index) { return model.terms()[index].name; });
+    const Responses paths = replicate(model, names);
+    const Random noise(random());
+    Outcomes outcomes;
+    for (std::size_t place = 0; place < names.size(); ++place) {
+        const Term& term = model.terms()[likelihoods[place]];
+        const Response& path = *paths.each[place];
+        Random same = noise;
+        const auto evaluator = path.evaluator(0, path.term.rows);
+        const std::span<const double> drawn = evaluator->operands(values, same, same)[0].values;
+        std::vector<double>& outcome = outcomes.values[term.name] = {drawn.begin(), drawn.end()};
+        std::vector<double> checked = outcome;
+        const Term* first = find_by(model.terms(), &Term::name, term.name);
+        std::size_t gap = first != &term ? model.quantities()[first - model.terms().data()].first_column : 0;
+        for (std::size_t element = 0; element < outcome.size(); ++element) {
+            if (!std::isnan(term.outcome[element])) {
+                continue;
+            }
+            checked[element] = 0;
+            if (!std::ranges::binary_search(path.conditioned, element * term.rows / outcome.size())) {
+                outcome[element] = not_a_number;
+                if (first != &term) {
+                    values[gap++] = drawn[element];
+                }
+            }
+        }
+        require_valid_draw(term, checked);
+    }
+    return outcomes;
 }
 
 } // namespace
@@ -106,16 +141,15 @@ void require_valid_draw(const Term& term, std::span<const double> drawn) {
 
 void draw_parameters(const Model& model, std::span<const std::size_t> priors, std::span<double> values,
                      Random& random) {
-    const auto evaluator = model.evaluator();
-    Scratch scratch;
+    if (priors.empty()) {
+        return;
+    }
+    model.evaluator()->draw_some(priors, random, values);
     for (const std::size_t index : priors) {
         // The priors are in the order of the parameters.
         const Quantity& parameter = model.quantities()[index];
-        std::vector<double> drawn(parameter.shape.size());
-        evaluator->distribution(index)->as<Draw>()->draw(evaluator->operands(index, values), random, drawn,
-                                                         scratch);
-        require_valid_draw(model.terms()[index], drawn);
-        std::copy(drawn.begin(), drawn.end(), values.subspan(parameter.first_column).begin());
+        require_valid_draw(model.terms()[index],
+                           values.subspan(parameter.first_column, parameter.shape.size()));
     }
 }
 
@@ -127,6 +161,9 @@ bool fills_gaps(const Model& model, const Term& term) {
 
 Outcomes draw_outcomes(const Model& model, std::span<const std::size_t> likelihoods, std::span<double> values,
                        Random& random) {
+    if (std::ranges::any_of(likelihoods, [&](std::size_t index) { return model.terms()[index].in_turn; })) {
+        return draw_in_turn(model, likelihoods, values, random);
+    }
     Outcomes outcomes;
     Scratch scratch;
     std::shared_ptr<const Model> rebound;

@@ -77,7 +77,8 @@ Entry entry_of(const Declaration& declaration, const Registry& registry) {
                 return {any.name, any.help, items_of<Option>(any.options)};
             } else if constexpr (std::is_same_v<Kind, ExecutorDeclaration> ||
                                  std::is_same_v<Kind, InspectorDeclaration> ||
-                                 std::is_same_v<Kind, TransformDeclaration>) {
+                                 std::is_same_v<Kind, TransformDeclaration> ||
+                                 std::is_same_v<Kind, SolverDeclaration>) {
                 return {any.name, any.help};
             } else {
                 const std::vector<Option> options = as_step(declaration, registry).options;

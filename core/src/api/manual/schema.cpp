@@ -85,6 +85,9 @@ Json model_schema() {
          {"likelihood", section("The observations: `outcome: distribution`.")},
          {"potentials", section("Terms added to the log prior: `name: expression`.")},
          {"functions", section("Functions of the model's own: `name(arguments): expression`.")},
+         {"series",
+          section(
+              "The order of the rows: `time`, `by` and `from`; and `solver`, `tolerance` and `max_steps`.")},
          {"keep", keep}});
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <unordered_map>
 
 #include <credence/detail/lists.hpp>
@@ -15,6 +16,26 @@ bool Column::missing(std::size_t element) const {
 
 std::string Column::label(std::size_t element) const {
     return labels.empty() ? number_text((*numbers)[element]) : labels[element];
+}
+
+// A date is told from an amount by the year in its spelling.
+bool Column::holds_dates() const {
+    constexpr std::size_t most_tried = 8;
+    std::size_t tried = 0;
+    for (std::size_t element = 0; numbers && element < labels.size() && tried < most_tried; ++element) {
+        if (missing(element)) {
+            continue;
+        }
+        const std::chrono::sys_days day(
+            std::chrono::days(static_cast<int>(std::floor(std::clamp((*numbers)[element], -1e6, 1e6)))));
+        const int year = static_cast<int>(std::chrono::year_month_day(day).year());
+        if (labels[element].find(fmt::format("{:02}", year % 100)) == std::string::npos || is_code(element) ||
+            labels[element].ends_with('%')) {
+            return false;
+        }
+        ++tried;
+    }
+    return tried > 0;
 }
 
 std::size_t Column::source_row(std::size_t element) const {

@@ -51,6 +51,7 @@ struct Column {
 
     [[nodiscard]] bool missing(std::size_t element) const;
     [[nodiscard]] std::string label(std::size_t element) const;
+    [[nodiscard]] bool holds_dates() const;
     [[nodiscard]] std::size_t source_row(std::size_t element) const;
     /// "'y' in row 3 of trial.csv".
     [[nodiscard]] std::string describe(std::size_t element) const;

@@ -16,6 +16,7 @@ struct Collector : Plugin {
     void add(InspectorDeclaration declaration) override { keep(std::move(declaration)); }
     void add(DrawsReaderDeclaration declaration) override { keep(std::move(declaration)); }
     void add(TransformDeclaration declaration) override { keep(std::move(declaration)); }
+    void add(SolverDeclaration declaration) override { keep(std::move(declaration)); }
 
     template <class Kind> void keep(Kind declaration) {
         if (declaration.name.empty() || !declaration.make) {

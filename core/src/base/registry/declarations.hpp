@@ -8,6 +8,7 @@
 #include <credence/inspector.hpp>
 #include <credence/kernel.hpp>
 #include <credence/plugin.hpp>
+#include <credence/solver.hpp>
 #include <credence/transform.hpp>
 
 #include <array>
@@ -17,12 +18,13 @@ namespace credence {
 using Declaration =
     std::variant<DistributionDeclaration, FunctionDeclaration, KernelDeclaration, ReaderDeclaration,
                  SamplerDeclaration, DiagnosticDeclaration, StepDeclaration, FrontEndDeclaration,
-                 ExecutorDeclaration, InspectorDeclaration, DrawsReaderDeclaration, TransformDeclaration>;
+                 ExecutorDeclaration, InspectorDeclaration, DrawsReaderDeclaration, TransformDeclaration,
+                 SolverDeclaration>;
 
 /// In the order of Declaration's alternatives.
-inline constexpr std::array<std::string_view, 12> kind_names{
-    "distribution", "function",  "kernel",   "reader",    "sampler",      "diagnostic",
-    "step",         "front end", "executor", "inspector", "draws reader", "transform"};
+inline constexpr std::array<std::string_view, 13> kind_names{
+    "distribution", "function", "kernel",    "reader",       "sampler",   "diagnostic", "step",
+    "front end",    "executor", "inspector", "draws reader", "transform", "solver"};
 
 /// What a manifest says of one declaration: enough to find it without loading its library.
 struct Listing {

@@ -220,7 +220,8 @@ private:
                                      })
                                      .empty();
         return add_libraries(digest, [&](const Listing& listing) {
-            return listing.kind == "kernel"
+            return listing.kind == "solver" ? named("integral")
+                   : listing.kind == "kernel"
                        ? named(listing.name) || (has_kernel && std::ranges::any_of(listing.abilities, named))
                        : (listing.kind == "distribution" || listing.kind == "function") &&
                              named(listing.name);

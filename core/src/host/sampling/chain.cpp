@@ -33,7 +33,9 @@ void Chain::tick() {
 LogDensity Chain::evaluate(std::span<const double> position, std::span<double> gradient) {
     ++evaluations_;
     tick();
-    return evaluator().evaluate(position, gradient);
+    const LogDensity density = evaluator().evaluate(position, gradient);
+    failed_solves_.at(iteration_ < plan_.warmup ? 0 : 1) += evaluator_->take_failed_solves() > 0 ? 1 : 0;
+    return density;
 }
 
 void Chain::start(std::size_t number, std::span<const double> given, bool or_at_random) {
@@ -47,6 +49,7 @@ void Chain::start(std::size_t number, std::span<const double> given, bool or_at_
         if (detour_) {
             start_ = detour_->enter(start_);
         }
+        evaluator().take_failed_solves();
     } catch (const InputError&) {
         if (!or_at_random) {
             throw;
@@ -78,6 +81,8 @@ void Chain::exchange(State& state) {
     state(start_was_unfit_);
     state(iteration_);
     state(evaluations_);
+    state(failed_solves_.at(0));
+    state(failed_solves_.at(1));
     state(acceptance_);
     state(seconds);
 }

@@ -59,6 +59,8 @@ public:
     [[nodiscard]] bool start_was_unfit() const { return start_was_unfit_; }
     [[nodiscard]] std::size_t transitions() const { return iteration_; }
     [[nodiscard]] std::size_t evaluations() const { return evaluations_; }
+    /// Evaluations at which a solver failed: in the warm-up, and after it.
+    [[nodiscard]] std::array<std::size_t, 2> failed_solves() const { return failed_solves_; }
     /// The mean since the warm-up.
     [[nodiscard]] double acceptance() const {
         return acceptance_ / static_cast<double>(iteration_ - plan_.warmup);
@@ -87,6 +89,7 @@ private:
     std::unique_ptr<Sampler> sampler_;
     std::size_t iteration_ = 0;
     std::size_t evaluations_ = 0;
+    std::array<std::size_t, 2> failed_solves_{};
     double acceptance_ = 0;
     std::vector<double> row_;
 

@@ -18,6 +18,26 @@
 namespace credence {
 namespace {
 
+void report_failed_solves(std::span<const Chain* const> chains, Results& results) {
+    std::size_t in_warmup = 0;
+    std::size_t later = 0;
+    for (const Chain* chain : chains) {
+        in_warmup += chain->failed_solves()[0];
+        later += chain->failed_solves()[1];
+    }
+    if (in_warmup + later > 0) {
+        results.set("failed_solves", later);
+        results.set("failed_solves_in_warmup", in_warmup);
+    }
+    if (later > 0) {
+        results.warnings.push_back(fmt::format("the differential equations could not be solved at {} points "
+                                               "after the warm-up, which were rejected, so the "
+                                               "draws may miss a part of the posterior; use priors that rule "
+                                               "out explosive rates, or raise `max_steps` under `series`",
+                                               later));
+    }
+}
+
 /// How a chain stands after it has been lengthened, here or in another process.
 struct Standing {
     /// The draws in its file. An earlier run may have made more than are asked for.
@@ -283,6 +303,7 @@ private:
         Results& results = report.results;
         results.set("evaluations", evaluations);
         results.set("acceptance_rate", acceptance / static_cast<double>(count_));
+        report_failed_solves(chains, results);
         if (unfit_starts > 0) {
             results.warnings.push_back(
                 fmt::format("{} of {} chains started at random, as the density or its gradient is not finite "

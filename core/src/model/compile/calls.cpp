@@ -10,6 +10,7 @@
 #include "model/compile/kernels.hpp"
 #include "model/compile/scope.hpp"
 #include "model/discrete/pick.hpp"
+#include "model/series/reach.hpp"
 
 #include <fmt/format.h>
 
@@ -261,6 +262,9 @@ bool Expressions::asks_for_gaps(const Syntax& call) const {
 Compiled Expressions::call(const Syntax& syntax) {
     if (asks_for_gaps(syntax)) {
         return gaps_of(syntax);
+    }
+    if (series_call_of(registry_, syntax) != SeriesCall::none) {
+        return scope_.series_call(syntax);
     }
     if (auto result = scope_.intercept(syntax)) {
         return *result;

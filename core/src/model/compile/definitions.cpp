@@ -5,6 +5,7 @@
 #include "model/compile/imputation.hpp"
 #include "model/compile/kernels.hpp"
 #include "model/discrete/states.hpp"
+#include "model/series/turns.hpp"
 
 #include <fmt/format.h>
 
@@ -19,11 +20,9 @@ void require_no_cycle(const std::vector<std::string>& in_progress, const std::st
         throw InputError(use,
                          fmt::format("definitions form a cycle: {} -> {}",
                                      fmt::join(start, in_progress.end(), " -> "), name),
-                         hides_data
-                             ? "the definition hides the data of that name: give it another"
-                             : "no line can refer to itself, even at another index. Write a running total "
-                               "with cumsum, or as sum(... for s in 1:t); for a random walk, take the cumsum "
-                               "of its steps");
+                         hides_data ? "the definition hides the data of that name: give it another"
+                                    : "a line can refer to itself only through lag, lag_sum or integral, as "
+                                      "in `total: x + lag(total, start=0)`");
     }
 }
 
@@ -34,7 +33,8 @@ Definitions::Definitions(const ModelSource& source, Survey* survey, bool share_r
 
 Definitions::Definitions(const ModelSource& source, Survey* survey, std::shared_ptr<Graph> graph,
                          std::shared_ptr<Columns> columns)
-    : Scope(*this, *graph, source, survey), source_(source), shared_graph_(std::move(graph)),
+    : Scope(*this, *graph, source, survey), source_(source),
+      turns_(find_turns(source.text, *source.registry)), shared_graph_(std::move(graph)),
       columns_(std::move(columns)), imputed_(survey != nullptr ? survey->known().imputed : source.imputed) {
     for (const Line& line : text().priors) {
         declare(line, definitions_.size());
@@ -125,9 +125,18 @@ std::set<std::string> Definitions::names_used(const std::string& name) const {
 bool Definitions::reads_unheld(const Syntax& syntax, const std::string& name) const {
     bool found = false;
     walk(syntax, [&](const Syntax& part) {
-        const bool unheld = !held_.contains(part.written);
+        const bool unheld = !held_.contains(part.written) && !is_lag(series_call_of(*source_.registry, part));
         found = found || (unheld && part.kind == Syntax::Kind::name && part.text == name);
         return unheld;
+    });
+    return found;
+}
+
+bool Definitions::reads_history(const Syntax& syntax) const {
+    bool found = false;
+    walk(syntax, [&](const Syntax& part) {
+        found = found || series_call_of(*source_.registry, part) != SeriesCall::none;
+        return text().reads_history && !found;
     });
     return found;
 }
@@ -137,7 +146,8 @@ std::optional<Compiled> Definitions::held(const Syntax& argument) {
 }
 
 std::optional<Compiled> Definitions::held_for(const std::string& outcome, const Syntax& argument) {
-    if (!names_used(argument).contains(outcome) || !graph_[expressions_.numbers(argument).node].fixed()) {
+    if (!names_used(argument).contains(outcome) || (turns_.contains(outcome) && reads_history(argument)) ||
+        !graph_[expressions_.numbers(argument).node].fixed()) {
         return std::nullopt;
     }
     held_.emplace(argument.written);
@@ -155,7 +165,8 @@ std::optional<Compiled> Definitions::held_for(const std::string& outcome, const 
 Compiled Definitions::resolve(const std::string& name, const Position& position) {
     const auto found = by_name_.find(name);
     Compiled value = found != by_name_.end() ? define(*found->second, position) : from_data(name, position);
-    if (!imputed_.contains(name) || name == explained_) {
+    const bool in_turn = turns_.contains(name);
+    if (!imputed_.contains(name) || (name == explained_ && !in_turn)) {
         return value;
     }
     if (filled_.contains(name)) {
@@ -163,7 +174,15 @@ Compiled Definitions::resolve(const std::string& name, const Position& position)
     }
     // What its own equation is made from, such as a prior about mean(x), sees it as observed.
     const Line& line = *find_by(text().likelihoods, &Line::name, name);
-    return contains(in_progress_, name) || needs_unfinished(line.body) ? value : filled(value, line);
+    return contains(in_progress_, name) || (!in_turn && needs_unfinished(line.body)) ? value
+                                                                                     : filled(value, line);
+}
+
+Compiled Definitions::as_outcome(const Line& line) {
+    Compiled outcome = look_up(line.name, line.position).as_observed();
+    outcome.name = line.name;
+    outcome.position = line.position;
+    return outcome;
 }
 
 bool Definitions::needs_unfinished(const Syntax& syntax) const {
@@ -186,10 +205,13 @@ bool Definitions::needs_unfinished(const Syntax& syntax) const {
 Compiled Definitions::filled(const Compiled& observed, const Line& line) {
     in_progress_.push_back(line.name);
     const std::string outer = std::exchange(explained_, line.name);
-    const Equation whole = compile_likelihood(*this, line);
+    const std::unique_ptr<Scope> provisional = turns_.contains(line.name) ? stand_ins() : nullptr;
+    Scope& scope = provisional ? *provisional : *this;
+    const Equation whole = provisional ? compile_likelihood(scope, as_outcome(line), line.body)
+                                       : compile_likelihood(*this, line);
     const std::size_t number =
         text().priors.size() + std::distance(imputed_.begin(), imputed_.find(line.name));
-    Equation prior = prior_of_gaps(*this, line, whole, number);
+    Equation prior = prior_of_gaps(scope, line, whole, number);
     prior.uses = names_used(line.body);
     explained_ = outer;
     in_progress_.pop_back();
@@ -209,8 +231,10 @@ Compiled Definitions::define(Definition& definition, const Position& use) {
     in_progress_.push_back(definition.name);
     if (definition.parameter) {
         definition.equation =
-            compile_prior(*this, {.position = definition.position, .name = definition.name},
-                          declared_shape(definition), definition.body, *definition.parameter);
+            turns_.contains(definition.name)
+                ? provisional_prior(definition, *definition.parameter)
+                : compile_prior(*this, {.position = definition.position, .name = definition.name},
+                                declared_shape(definition), definition.body, *definition.parameter);
         definition.value = as_used(graph_, definition.equation.subject);
         parameter_elements_ += definition.value->shape.size();
         if (parameter_elements_ > limit::parameter_elements) {
@@ -219,7 +243,7 @@ Compiled Definitions::define(Definition& definition, const Position& use) {
                                          limit::parameter_elements));
         }
     } else {
-        definition.value = expressions_.compile(definition.body);
+        definition.value = series().let(definition.name, definition.body);
         replace_outcome(*definition.value, definition.name);
     }
     in_progress_.pop_back();
@@ -236,12 +260,14 @@ std::vector<Equation> Definitions::priors() {
         define(definition, definition.position);
         if (definition.parameter) {
             equations.emplace_back(definition.equation).uses = names_used(definition.body);
+            equations.back().reads_history = reads_history(definition.body);
         }
     }
     for (const std::string& name : imputed_) {
         look_up(name, find_by(text().likelihoods, &Line::name, name)->position);
         equations.push_back(filled_.at(name).first);
     }
+    settle_turns(equations);
     return equations;
 }
 
@@ -250,6 +276,8 @@ Equation Definitions::likelihood(const Line& line) {
     Equation equation = compile_likelihood(*this, line);
     explained_.clear();
     equation.uses = names_used(line.body);
+    equation.reads_history = reads_history(line.body);
+    join_turn(equation);
     outcomes_.try_emplace(line.name, Definition{line, {}, {}, equation});
     return equation;
 }

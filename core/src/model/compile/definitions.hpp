@@ -16,6 +16,10 @@ struct Definition : Line {
     bool is_kernel = false;
 };
 
+/// By each parameter or outcome whose equation reads its own earlier rows: all those on its cycle, itself
+/// too.
+using Turns = std::map<std::string, std::set<std::string>>;
+
 /// The names of one model: parameters, `let`s and data. Each is compiled when it is first used, so their
 /// order does not matter. Every method throws InputError.
 class Definitions : public Scope {
@@ -25,9 +29,10 @@ public:
 
     std::optional<Compiled> row_labels(const Levels& levels, const Compiled& by_row) override;
     std::optional<Compiled> held(const Syntax& argument) override;
+    Timeline make_timeline(const Position& use) override;
     /// The same as `held`, for any outcome's likelihood.
     std::optional<Compiled> held_for(const std::string& outcome, const Syntax& argument);
-    /// Whether an expression reads that name, other than in an argument that is held.
+    /// Whether an expression reads that name, other than in a lag or in an argument that is held.
     [[nodiscard]] bool reads_unheld(const Syntax& syntax, const std::string& name) const;
 
     [[nodiscard]] const ModelSource& source() const { return source_; }
@@ -53,6 +58,13 @@ public:
     /// The outcomes whose gaps are parameters. Those follow the written ones.
     [[nodiscard]] const std::set<std::string>& imputed() const { return imputed_; }
     [[nodiscard]] std::size_t parameter_count() const { return text().priors.size() + imputed_.size(); }
+    /// The prior of one of those outcomes' gaps, once it is compiled.
+    [[nodiscard]] const Equation& gaps_of(const std::string& outcome) const {
+        return filled_.at(outcome).first;
+    }
+    [[nodiscard]] const Turns& turns() const { return turns_; }
+    /// The outcome of a line, with its gaps open.
+    Compiled as_outcome(const Line& line);
     /// The nodes that fill gaps, in any scope.
     std::set<NodeId>& fillers() { return fillers_; }
     /// The names at which some range over all of a column ends, as N does in x[i] for i in 1:N.
@@ -83,6 +95,7 @@ public:
     /// The data that has been used so far.
     [[nodiscard]] const std::map<std::string, Compiled>& data() const { return data_; }
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+    void begins_series(const Syntax& call) override;
 
 private:
     Definitions(const ModelSource& source, Survey* survey, std::shared_ptr<Graph> graph,
@@ -97,7 +110,18 @@ private:
     Compiled filled(const Compiled& observed, const Line& line);
     void replace_outcome(Compiled& value, const std::string& name);
 
+    /// Whether an expression has a call that reads earlier rows.
+    [[nodiscard]] bool reads_history(const Syntax& syntax) const;
+    Compiled shape_in_turn(const std::string& name);
+    std::unique_ptr<Scope> stand_ins();
+    /// Its operands are void until `settle_turns`.
+    Equation provisional_prior(const Definition& definition, std::size_t number);
+    void settle_turns(std::span<Equation> priors);
+    /// If it is on a cycle, notes that, and makes it use what the cycle does.
+    void join_turn(Equation& equation) const;
+
     const ModelSource& source_;
+    Turns turns_;
     std::shared_ptr<Graph> shared_graph_;
     std::shared_ptr<Columns> columns_;
     std::deque<Definition> definitions_;

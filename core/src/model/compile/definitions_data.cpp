@@ -1,6 +1,7 @@
 // The part of Definitions that reads the data.
 
 #include "model/compile/definitions.hpp"
+#include "model/series/lacking.hpp"
 
 #include <fmt/core.h>
 
@@ -109,7 +110,7 @@ void Definitions::replace_outcome(Compiled& value, const std::string& name) {
         number -= value.levels ? 1 : 0;
     }
     value.column = value.levels ? value.column : nullptr;
-    value.node = graph_.constant(share(std::move(numbers)));
+    value.node = restated(graph_, value.node, std::move(numbers));
 }
 
 /// The rows' own table is asked first. Columns of one length from several sources are the same rows too.

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 
 namespace credence {
 namespace {
@@ -39,13 +38,8 @@ std::string describe_contents(const Compiled& value, const Graph& graph) {
         return ", true or false";
     }
     const std::string number = number_text(numbers[least]);
-    // A date is told from an amount by the year in its spelling.
-    const std::chrono::sys_days day(
-        std::chrono::days(static_cast<int>(std::clamp(numbers[least], -1e6, 1e6))));
-    const std::string year = std::to_string(static_cast<int>(std::chrono::year_month_day(day).year()));
-    const bool is_date = !column->labels.empty() && first.find(year) != std::string::npos;
-    return is_date ? fmt::format(", dates from {} to {}", first, column->label(most))
-                   : fmt::format(", numbers from {} to {}", number, number_text(numbers[most]));
+    return column->holds_dates() ? fmt::format(", dates from {} to {}", first, column->label(most))
+                                 : fmt::format(", numbers from {} to {}", number, number_text(numbers[most]));
 }
 
 } // namespace
@@ -79,7 +73,12 @@ std::string describe_model(const WrittenModel& model, Definitions& definitions) 
     for (const Equation& equation : std::span(model.equations).subspan(model.parameter_count)) {
         const bool potential = equation.role == Term::Role::potential;
         line(potential ? "potentials" : "likelihood", equation.subject,
-             potential ? "" : " ~ " + equation.call.text);
+             potential
+                 ? ""
+                 : " ~ " + equation.call.text +
+                       (equation.conditioned.empty() ? ""
+                                                     : fmt::format(", given the {} rows that lack a lag",
+                                                                   equation.conditioned.size())));
     }
     return text;
 }

@@ -2,6 +2,8 @@
 
 #include "model/compile/arguments.hpp"
 #include "model/compile/scope.hpp"
+#include "model/series/calendar.hpp"
+#include "model/series/lacking.hpp"
 
 #include <fmt/format.h>
 
@@ -69,6 +71,10 @@ Given compile_call(Expressions& expressions, const Syntax& syntax, const std::op
     const auto& declaration = std::get<DistributionDeclaration>(
         expressions.registry().find("distribution", syntax.text, syntax.position));
     recipe = {&declaration, {.subject = subject, .is_prior = whole.is_prior}, {}, syntax.position};
+    if (declaration.reads_times && subject && subject->rank() > 0) {
+        recipe.call.times =
+            placing(syntax.position, [&] { return times_along(expressions.scope(), subject->axes.back()); });
+    }
     whole.text += syntax.text + "(";
     for (const auto& [declared, written] : match_arguments(syntax, declaration.arguments)) {
         whole.text += (recipe.call.arguments.empty() ? "" : ", ") + declared->name + "=";
@@ -96,6 +102,10 @@ Given compile_call(Expressions& expressions, const Syntax& syntax, const std::op
                     expressions.bind(given, whole.operands.back() = lined_up[first]);
                 }
                 require_rank(syntax.text, *declared, whole.operands.back());
+                if (given.values) {
+                    expressions.bind(given, whole.operands.back() =
+                                                with_stand_ins(expressions.scope(), whole.operands.back()));
+                }
                 if (!is_limit(*declared)) {
                     expressions.scope().require_complete(whole.operands.back());
                 }

@@ -3,6 +3,7 @@
 #include "base/limits.hpp"
 #include "model/compile/definitions.hpp"
 #include "model/discrete/states.hpp"
+#include "model/series/lacking.hpp"
 
 #include <credence/abilities.hpp>
 #include <credence/prior.hpp>
@@ -27,34 +28,6 @@ const Likelihood& likelihood_of(const DistributionCall& call) {
         return *likelihood;
     }
     throw InputError(call.given.position, fmt::format("{} can be a prior, but not a likelihood", call.text));
-}
-
-/// Labels count as 1 to K for a family that takes them.
-Compiled outcome_as_numbers(Graph& graph, const DistributionCall& call, Compiled outcome) {
-    using Labels = DistributionDeclaration::Labels;
-    if (!call.recipe.takes(Labels::unordered) && !call.recipe.takes(Labels::ordered)) {
-        require_numbers(outcome);
-        return outcome;
-    }
-    const bool order_is_given = outcome.column != nullptr && outcome.column->order_is_given;
-    const bool indexes_argument =
-        std::any_of(call.operands.begin(), call.operands.end(), [&](const Compiled& operand) {
-            return operand.shape.rank() > 0 && operand.shape.axes.back().levels &&
-                   operand.shape.axes.back().levels->column == outcome.name;
-        });
-    if (!outcome.levels && !order_is_given && !indexes_argument) {
-        return outcome;
-    }
-    outcome = as_labels(graph, outcome);
-    if (call.recipe.takes(Labels::ordered) && !order_is_given) {
-        throw InputError(
-            outcome.position,
-            fmt::format("{} needs the order of the labels of '{}'", call.given.callee, outcome.name),
-            fmt::format("give it with the data file: `levels: {{{}: [{}]}}`", outcome.name,
-                        fmt::join(outcome.levels->labels, ", ")));
-    }
-    outcome.node = graph.operate("+", {outcome.node, graph.constant(1)});
-    return outcome;
 }
 
 /// Those of a prior's probabilities, unless they only count from 1.
@@ -142,6 +115,33 @@ Equation compile_custom(Scope& scope, const Compiled& outcome, const Syntax& syn
 
 } // namespace
 
+Compiled outcome_as_numbers(Graph& graph, const DistributionCall& call, Compiled outcome) {
+    using Labels = DistributionDeclaration::Labels;
+    if (!call.recipe.takes(Labels::unordered) && !call.recipe.takes(Labels::ordered)) {
+        require_numbers(outcome);
+        return outcome;
+    }
+    const bool order_is_given = outcome.column != nullptr && outcome.column->order_is_given;
+    const bool indexes_argument =
+        std::any_of(call.operands.begin(), call.operands.end(), [&](const Compiled& operand) {
+            return operand.shape.rank() > 0 && operand.shape.axes.back().levels &&
+                   operand.shape.axes.back().levels->column == outcome.name;
+        });
+    if (!outcome.levels && !order_is_given && !indexes_argument) {
+        return outcome;
+    }
+    outcome = as_labels(graph, outcome);
+    if (call.recipe.takes(Labels::ordered) && !order_is_given) {
+        throw InputError(
+            outcome.position,
+            fmt::format("{} needs the order of the labels of '{}'", call.given.callee, outcome.name),
+            fmt::format("give it with the data file: `levels: {{{}: [{}]}}`", outcome.name,
+                        fmt::join(outcome.levels->labels, ", ")));
+    }
+    outcome.node = graph.operate("+", {outcome.node, graph.constant(1)});
+    return outcome;
+}
+
 Equation compile_prior(Scope& scope, Compiled parameter, const std::optional<Shape>& shape,
                        const Syntax& syntax, std::size_t number) {
     if (syntax.kind == Syntax::Kind::call && syntax.text == custom_name) {
@@ -157,7 +157,9 @@ Equation compile_prior(Scope& scope, Compiled parameter, const std::optional<Sha
                          "goes under `likelihood`");
     }
     parameter.levels = labels_of_categories(call);
-    return prior_with(scope, std::move(parameter), shape, std::move(call), number);
+    Equation prior = prior_with(scope, std::move(parameter), shape, std::move(call), number);
+    condition_on_first_rows(scope, prior);
+    return prior;
 }
 
 bool can_be_prior(const Distribution& distribution) {
@@ -201,9 +203,11 @@ Equation compile_likelihood(Scope& scope, const Compiled& outcome, const Syntax&
                          "an outcome is data, or a `let` of data alone");
     }
     // A NaN that arithmetic made must not pass for a missing outcome.
-    outcome.require_finite(*graph[outcome.node].values, "an outcome");
+    outcome.require_finite(*graph[with_stand_ins(scope, outcome).node].values, "an outcome");
     if (syntax.kind == Syntax::Kind::call && syntax.text == custom_name) {
-        return compile_custom(scope, outcome, syntax);
+        Equation equation = compile_custom(scope, outcome, syntax);
+        condition_on_first_rows(scope, equation);
+        return equation;
     }
     DistributionCall call =
         compile_distribution(scope.expressions(), syntax, outcome.shape, false, outcome.along);
@@ -213,9 +217,11 @@ Equation compile_likelihood(Scope& scope, const Compiled& outcome, const Syntax&
     if (likelihood.independent_rows() && !likelihood.takes_partial_rows()) {
         require_whole_rows(numbers, rows, call.given.callee);
     }
-    check_data(graph, call, &numbers, rows);
-    require_moderate(graph, numbers, call);
-    return {Term::Role::likelihood, numbers, true, std::move(call), rows};
+    Equation equation{Term::Role::likelihood, numbers, true, std::move(call), rows};
+    condition_on_first_rows(scope, equation);
+    check_data(graph, equation.call, &equation.subject, rows);
+    require_moderate(graph, numbers, equation.call);
+    return equation;
 }
 
 Equation compile_likelihood(Definitions& definitions, const Line& line) {
@@ -232,13 +238,31 @@ Equation compile_likelihood(Definitions& definitions, const Line& line) {
                          fmt::format("an outcome is a name, not the expression '{}'", line.name),
                          "name the expression under `let`, and use that name here");
     }
-    return compile_likelihood(definitions, definitions.look_up(line.name, line.position), line.body);
+    return compile_likelihood(definitions, definitions.as_outcome(line), line.body);
+}
+
+Equation equation_holding(Term::Role role, const Compiled& value) {
+    Equation equation;
+    equation.role = role;
+    equation.subject = value;
+    equation.has_node = false;
+    equation.call.operands = {value};
+    equation.call.ranks = {0};
+    equation.rows = value.shape.size();
+    return equation;
 }
 
 Equation equation_of_value(Scope& scope, Term::Role role, const Compiled& value) {
     require_numbers(value);
     scope.note_gaps(value);
-    return {role, value, false, {.operands = {value}, .ranks = {0}}, value.shape.size()};
+    Equation equation = equation_holding(role, value);
+    condition_on_first_rows(scope, equation);
+    if (role != Term::Role::potential || equation.conditioned.empty()) {
+        return equation;
+    }
+    Indices kept;
+    std::ranges::set_difference(all_indices(equation.rows), equation.conditioned, std::back_inserter(kept));
+    return equation_of_value(scope, role, gathered(scope.graph(), value, kept, Shape::vector(kept.size())));
 }
 
 } // namespace credence

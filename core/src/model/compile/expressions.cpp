@@ -5,6 +5,7 @@
 #include "model/compile/scope.hpp"
 #include "model/indexed/ranges.hpp"
 #include "model/indexed/tabulator.hpp"
+#include "model/series/lacking.hpp"
 
 #include <fmt/format.h>
 
@@ -130,7 +131,13 @@ Compiled Expressions::index(const Syntax& syntax) {
             by_label = labels;
         }
     }
-    return index_by_label(scope_, target, subscripts, syntax.position);
+    std::vector<Compiled> labels;
+    for (Subscript& one : subscripts) {
+        if (one.labels) {
+            one.labels = with_stand_ins(scope_, labels.emplace_back(*one.labels));
+        }
+    }
+    return lacking_with(scope_, index_by_label(scope_, target, subscripts, syntax.position), labels);
 }
 
 /// Recodes the right side by the levels of the left, so that equal labels are equal numbers.
@@ -142,8 +149,12 @@ void Expressions::match_labels(Compiled& left, Compiled& right) {
     if (!graph_[right.node].fixed()) {
         throw InputError(right.position, "one side of a comparison of labels must be data");
     }
-    left = as_labels(graph_, left);
-    right = as_labels(graph_, right);
+    for (Compiled* side : {&left, &right}) {
+        const NodeId written = side->node;
+        *side = as_labels(graph_, with_stand_ins(scope_, *side));
+        side->node =
+            graph_[side->node].fixed() ? restated(graph_, written, *graph_[side->node].values) : side->node;
+    }
     const std::vector<std::string>& known = left.levels->labels;
     std::unordered_map<std::string_view, double> by_label;
     for (const std::string& label : known) {
@@ -163,7 +174,7 @@ void Expressions::match_labels(Compiled& left, Compiled& right) {
         }
         code = found == by_label.end() ? -1 : found->second;
     }
-    right.node = graph_.constant(share(std::move(codes)));
+    right.node = restated(graph_, right.node, std::move(codes));
 }
 
 Compiled Expressions::operation(const Syntax& syntax) {

@@ -94,8 +94,32 @@ bool is_predictor(const Definitions& definitions, const Line& outcome) {
     const auto reads_it = [&](const Line& line) {
         return &line != &outcome && definitions.names_used(line.body).contains(outcome.name);
     };
-    return std::ranges::any_of(text.priors, reads_it) || std::ranges::any_of(text.likelihoods, reads_it) ||
-           std::ranges::any_of(text.potentials, reads_it);
+    return definitions.turns().contains(outcome.name) || std::ranges::any_of(text.priors, reads_it) ||
+           std::ranges::any_of(text.likelihoods, reads_it) || std::ranges::any_of(text.potentials, reads_it);
+}
+
+std::vector<Compiled> operands_at_gaps(Graph& graph, const Equation& whole) {
+    const DistributionCall& call = whole.call;
+    const Indices gaps = gap_places(whole.subject);
+    for (const std::uint32_t gap : gaps) {
+        if (std::ranges::binary_search(whole.conditioned, gap)) {
+            throw InputError(whole.subject.position,
+                             whole.subject.describe(gap) +
+                                 " is missing, and has no earlier row to be estimated from",
+                             "give each lag a `start`, or leave out the row with the data's `where`");
+        }
+    }
+    std::vector<Compiled> operands = call.operands;
+    const std::vector<std::size_t> widths = call.row_widths(whole.rows);
+    for (std::size_t place = 0; place < operands.size(); ++place) {
+        if (Compiled& operand = operands[place]; widths[place] > 0) {
+            Shape own{{operand.shape.axes.end() - call.ranks[place], operand.shape.axes.end()}};
+            own.axes.insert(own.axes.begin(), Axis{gaps.size()});
+            operand = {graph.gather(operand.node, elements_of_rows(gaps, widths[place])), own,
+                       operand.position, operand.name};
+        }
+    }
+    return operands;
 }
 
 Equation prior_of_gaps(Scope& scope, const Line& line, const Equation& whole, std::size_t number) {
@@ -116,16 +140,7 @@ Equation prior_of_gaps(Scope& scope, const Line& line, const Equation& whole, st
         const auto labels = mapped(gaps, [&](std::uint32_t element) { return gap_label(outcome, element); });
         shape.axes = {{gaps.size(), std::make_shared<const Levels>(Levels{line.name + "_missing", labels})}};
     }
-    std::vector<Compiled> operands = call.operands;
-    const std::vector<std::size_t> widths = call.row_widths(whole.rows);
-    for (std::size_t place = 0; place < operands.size(); ++place) {
-        if (Compiled& operand = operands[place]; widths[place] > 0) {
-            Shape own{{operand.shape.axes.end() - call.ranks[place], operand.shape.axes.end()}};
-            own.axes.insert(own.axes.begin(), Axis{gaps.size()});
-            operand = {scope.graph().gather(operand.node, elements_of_rows(gaps, widths[place])), own,
-                       operand.position, operand.name};
-        }
-    }
+    const std::vector<Compiled> operands = operands_at_gaps(scope.graph(), whole);
     Equation prior =
         prior_with(scope, {.position = line.position, .name = line.name}, shape,
                    compile_with_operands(scope.expressions(), line.body, shape, true, operands), number);

@@ -10,8 +10,11 @@ namespace credence {
 const Line* equation_for(const Definitions& definitions, const Gap& gap);
 /// Whether it has gaps, and each has such a line.
 bool has_fillable_gaps(const Definitions& definitions, const Compiled& value);
-/// Whether another prior, likelihood or potential reads that line's outcome.
+/// Whether another prior, likelihood or potential reads that line's outcome, or it lags its own.
 bool is_predictor(const Definitions& definitions, const Line& outcome);
+
+/// The operands of an equation, in the rows of its gaps. Throws InputError.
+std::vector<Compiled> operands_at_gaps(Graph& graph, const Equation& whole);
 
 /// The prior of the gaps of `whole`, which was compiled from `line`. Throws InputError.
 Equation prior_of_gaps(Scope& scope, const Line& line, const Equation& whole, std::size_t number);

@@ -1,12 +1,39 @@
 #include "model/compile/scope.hpp"
 #include "model/compile/definitions.hpp"
 #include "model/compile/imputation.hpp"
+#include "model/series/series_compiler.hpp"
 
 #include <fmt/core.h>
 
 #include <numbers>
 
 namespace credence {
+
+Scope::Scope(Definitions& fitted, Graph& graph, const ModelSource& source, Survey* survey)
+    : fitted_(fitted), graph_(graph), survey_(survey),
+      expressions_(graph, *this, *source.registry, source.folder) {}
+
+Scope::~Scope() = default;
+
+SeriesCompiler& Scope::series() {
+    return *(series_ ? series_ : series_ = std::make_unique<SeriesCompiler>(*this));
+}
+
+Compiled Scope::series_call(const Syntax& call) {
+    return series().compile(call);
+}
+
+Timeline Scope::make_timeline(const Position& use) {
+    return fitted_.series().timeline(use);
+}
+
+const Syntax* Scope::body_of(const std::string& name) {
+    return fitted_.is_let(name) ? &fitted_.find(name)->body : nullptr;
+}
+
+Compiled Scope::compile_body(const std::string& name, Expressions& expressions) {
+    return expressions.compile(fitted_.find(name)->body);
+}
 
 Compiled Scope::look_up(const std::string& name, const Position& position) {
     Compiled value = resolve(name, position);
@@ -21,7 +48,7 @@ void Scope::note_gaps(const Compiled& value) {
             continue;
         }
         InputError refusal = gap.refusal(value.position);
-        const Line* line = this == &fitted_ ? equation_for(fitted_, gap) : nullptr;
+        const Line* line = &base() == &fitted_ ? equation_for(fitted_, gap) : nullptr;
         if (line != nullptr && survey_ != nullptr && is_predictor(fitted_, *line)) {
             // The pass ends here, and the next has the parameter.
             survey_->impute(line->name);

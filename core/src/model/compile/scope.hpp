@@ -7,6 +7,8 @@
 namespace credence {
 
 class Definitions;
+class SeriesCompiler;
+struct Timeline;
 
 /// What the names in an expression stand for. Expressions compiles all syntax, alike for every scope, and a
 /// scope overrides only what is particular to it. Every method throws InputError.
@@ -14,13 +16,16 @@ class Scope {
 public:
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
-    virtual ~Scope() = default;
+    virtual ~Scope();
 
     Compiled look_up(const std::string& name, const Position& position);
     Expressions& expressions() { return expressions_; }
     /// The model as it is fitted. All the scopes of a model add to its graph.
     [[nodiscard]] Definitions& fitted() const { return fitted_; }
     [[nodiscard]] Graph& graph() const { return graph_; }
+    [[nodiscard]] Survey* survey() const { return survey_; }
+    /// Itself, unless it only replaces a few values of another.
+    [[nodiscard]] virtual const Scope& base() const { return *this; }
 
     /// Refuses each gap whose row the survey does not drop.
     void note_gaps(const Compiled& value);
@@ -50,11 +55,28 @@ public:
     /// `lived + died`. It then has its observed value, whatever becomes of that outcome.
     virtual std::optional<Compiled> held(const Syntax& /*argument*/) { return std::nullopt; }
 
+    // For series.
+    SeriesCompiler& series();
+    virtual Compiled series_call(const Syntax& call);
+    /// By default, that of the fitted rows.
+    virtual Timeline make_timeline(const Position& use);
+    /// What a name follows from, if it is computed: a `let`'s expression, or the equation that it is drawn
+    /// from.
+    virtual const Syntax* body_of(const std::string& name);
+    /// Compiles such a name, perhaps for a scope that lies over this one.
+    virtual Compiled compile_body(const std::string& name, Expressions& expressions);
+    /// Whether a part of an expression keeps its fitted value, whatever it reads.
+    virtual bool is_frozen(const Syntax& /*syntax*/) { return false; }
+    /// Told of each call that runs along the series.
+    virtual void begins_series(const Syntax& /*call*/) {}
+    /// Told of the names that went into a result which serves again.
+    virtual void reuses(const std::set<std::string>& /*names*/) {}
+    /// Of the rows that were not fitted, or null.
+    virtual const Column* new_column(const std::string& /*name*/) { return nullptr; }
+
 protected:
     /// Without a survey, no row is dropped but those that `source` names.
-    Scope(Definitions& fitted, Graph& graph, const ModelSource& source, Survey* survey)
-        : fitted_(fitted), graph_(graph), survey_(survey),
-          expressions_(graph, *this, *source.registry, source.folder) {}
+    Scope(Definitions& fitted, Graph& graph, const ModelSource& source, Survey* survey);
 
     virtual Compiled resolve(const std::string& name, const Position& position) = 0;
 
@@ -62,6 +84,9 @@ protected:
     Graph& graph_;
     Survey* survey_;
     Expressions expressions_;
+
+private:
+    std::unique_ptr<SeriesCompiler> series_;
 };
 
 /// The value of `pi`, `inf`, `true` or `false`, which hold unless the model or its data has that name.

@@ -3,6 +3,8 @@
 #include "model/compile/description.hpp"
 #include "model/compile/inversion.hpp"
 #include "model/compile/kept.hpp"
+#include "model/derive/replicated.hpp"
+#include "model/series/series_compiler.hpp"
 
 #include <fmt/format.h>
 
@@ -85,6 +87,9 @@ WrittenModel compile_lines(const ModelSource& source, Survey& survey) {
     Definitions definitions(source, &survey, source.rewrites);
     WrittenModel model{.columns = definitions.columns(), .equations = definitions.priors()};
     model.parameter_count = model.equations.size();
+    if (source.text.series.is_given) {
+        definitions.series().timeline(source.config.position());
+    }
     model.imputed = definitions.imputed();
     for (const Line& line : source.text.likelihoods) {
         add_likelihood(model, definitions, line);
@@ -98,6 +103,7 @@ WrittenModel compile_lines(const ModelSource& source, Survey& survey) {
     }
     link_through_columns(model, definitions);
     model.kept = compile_kept(definitions);
+    add_paths(definitions, std::span(model.equations).first(model.parameter_count));
     for (const auto& warnings : {source.warnings, definitions.warnings(), model.columns->warnings()}) {
         model.warnings.insert(model.warnings.end(), warnings.begin(), warnings.end());
     }

@@ -1,4 +1,5 @@
 #include "model/derive/derived.hpp"
+#include "model/series/series_compiler.hpp"
 
 namespace credence {
 
@@ -11,7 +12,7 @@ Compiled Derived::as_written(const std::string& name, const Position& position) 
     if (definition == nullptr) {
         return data(fitted_.look_up(name, position));
     }
-    return definition->parameter ? parameter(*definition) : expressions_.compile(definition->body);
+    return definition->parameter ? parameter(*definition) : series().let(name, definition->body);
 }
 
 std::optional<Compiled> Derived::intercept(const Syntax& call) {

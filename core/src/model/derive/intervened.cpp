@@ -241,6 +241,14 @@ Equation Intervened::changed(const Definition& definition) {
             fmt::format("the intervention moves '{}', and {} gives only a density", name, syntax.text),
             "give it a distribution, or ask about a `let` that holds its mean");
     }
+    if (fitted_.turns().contains(name)) {
+        throw InputError(
+            syntax.position,
+            fmt::format("the intervention moves '{0}', whose equation reads its own earlier rows, so it "
+                        "would pass from row to row",
+                        name),
+            "compare a `forecast` or a `predict` for each setting, with rows that lack the outcome");
+    }
     if (circular_.contains(name)) {
         throw InputError(syntax.position,
                          fmt::format("the equation of '{0}' depends on '{0}' itself, so an intervention "
@@ -276,6 +284,26 @@ std::optional<Compiled> Intervened::held(const Syntax& argument) {
     return names.size() == 1 && in_progress_.contains(*names.begin())
                ? fitted_.held_for(*names.begin(), argument)
                : std::nullopt;
+}
+
+void Intervened::begins_series(const Syntax& call) {
+    const SeriesText& series = fitted_.text().series;
+    for (const std::optional<Syntax>* column : {&series.time, &series.by}) {
+        if (*column && set_.contains((*column)->text)) {
+            throw InputError(call.position,
+                             fmt::format("'{}' orders the series, so it can't be set", (*column)->text),
+                             "`predict` takes rows at any time");
+        }
+    }
+}
+
+/// Those may be what moves it.
+void Intervened::reuses(const std::set<std::string>& names) {
+    for (const std::string& name : names) {
+        if (fitted_.knows(name) && fitted_.kernel_named(name) == nullptr) {
+            look_up(name, {});
+        }
+    }
 }
 
 std::vector<std::string> Intervened::warnings() const {

@@ -27,6 +27,11 @@ public:
     Equation likelihood(const Definition& outcome) override { return changed(outcome); }
     std::optional<Compiled> row_labels(const Levels& levels, const Compiled& by_row) override;
     std::optional<Compiled> held(const Syntax& argument) override;
+    const Syntax* body_of(const std::string& name) override {
+        return set_.contains(name) ? nullptr : Derived::body_of(name);
+    }
+    void begins_series(const Syntax& call) override;
+    void reuses(const std::set<std::string>& names) override;
 
     /// Of all that has been looked up from outside.
     [[nodiscard]] const Causes& causes() const { return causes_; }

@@ -4,18 +4,18 @@
 #include "model/compile/imputation.hpp"
 #include "model/derive/extension.hpp"
 #include "model/indexed/ranges.hpp"
+#include "model/series/lacking.hpp"
 
 #include <credence/abilities.hpp>
 
+#include <credence/series.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 namespace credence {
-namespace {
 
-/// For each element of `inner`, its place in `outer`, whose axes are as long or longer.
 Indices places_within(const Shape& inner, const Shape& outer) {
     Indices places = all_indices(inner.size());
     for (std::uint32_t& place : places) {
@@ -27,8 +27,6 @@ Indices places_within(const Shape& inner, const Shape& outer) {
     }
     return places;
 }
-
-} // namespace
 
 void NewRows::ask(const std::string& name) {
     Derived::ask(name);
@@ -64,6 +62,11 @@ Compiled NewRows::resolve(const std::string& name, const Position& position) {
 /// An outcome that serves as a predictor is drawn if the new rows lack it. A column that they lack follows
 /// the draw of an outcome that is a `let` of it.
 Compiled NewRows::define(const std::string& name, const Position& position) {
+    if (drawn_line(name) != nullptr && being_drawn_.insert(name).second) {
+        Compiled value = compile_body(name, expressions_);
+        being_drawn_.erase(name);
+        return value;
+    }
     if (const Definition* outcome = fitted_.outcome(name)) {
         const std::optional<Compiled> given = given_outcome(name, position);
         if (given && (!given->gaps || !fitted_.imputed().contains(name) || being_drawn_.contains(name) ||
@@ -171,8 +174,12 @@ Compiled NewRows::data(const Compiled& fitted) {
 bool NewRows::is_per_row(const Definition& definition) {
     const Shape& shape = definition.value->shape;
     const DistributionCall& call = definition.equation.call;
-    if (shape.rank() <= call.given.distribution->event().rank() || shape.axes[0].levels) {
+    if (const bool continues = history_ > 0 && call.given.distribution->as<Continuable>() != nullptr;
+        shape.rank() <= (continues ? 0 : call.given.distribution->event().rank()) || shape.axes[0].levels) {
         return false;
+    }
+    if (history_ > 0 && shape.axes[0].size == history_) {
+        return true;
     }
     for (std::size_t operand = 0; operand < call.operands.size(); ++operand) {
         const Column* along = call.operands[operand].along;
@@ -209,10 +216,14 @@ Compiled NewRows::parameter(const Definition& definition) {
     Shape shape = columns_.extended(old.shape);
     if (per_row) {
         shape.axes[0].size = columns_.row_count();
-        warnings_.insert(
-            fmt::format("'{}' has one value for each row, so it is drawn anew for the new rows", old.name));
     } else if (shape.size() == old.shape.size()) {
         return old;
+    }
+    if (per_row && history_ == 0) {
+        warnings_.insert(
+            fmt::format("'{}' has one value for each row, so it is drawn anew for the new rows", old.name));
+    } else if (definition.equation.call.given.distribution->as<Continuable>() != nullptr) {
+        return continue_prior(definition, shape);
     }
     const std::size_t row_rank = shape.rank() - definition.equation.call.given.distribution->event().rank();
     for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
@@ -230,7 +241,7 @@ Compiled NewRows::parameter(const Definition& definition) {
             *this, {.position = old.position, .name = old.name, .along = per_row ? columns_.rows() : nullptr},
             shape, definition.body, 0),
         per_row};
-    if (!per_row) {
+    if (!per_row || history_ > 0) {
         drawn.known = places_within(old.shape, shape);
         drawn.inputs = {definition.equation.subject.node};
     }
@@ -284,7 +295,9 @@ Equation NewRows::unobserved(const Definition& outcome) {
     const std::size_t rows = match_rows(call, &subject).size();
     check_data(graph_, call, nullptr, rows);
     subject.node = graph_.constant(share(std::vector<double>(subject.shape.size(), not_a_number)));
-    return {Term::Role::likelihood, subject, true, std::move(call), rows};
+    Equation equation{Term::Role::likelihood, subject, true, std::move(call), rows};
+    condition_on_first_rows(*this, equation);
+    return equation;
 }
 
 Equation NewRows::likelihood(const Definition& outcome) {

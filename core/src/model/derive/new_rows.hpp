@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/derive/derived.hpp"
+#include "model/derive/continuation.hpp"
 #include "model/derive/new_columns.hpp"
+#include "model/derive/simulating.hpp"
 
 namespace credence {
 
@@ -16,12 +17,19 @@ struct Drawn {
     Indices known{};
 };
 
+/// For each element of `inner`, its place in `outer`, whose axes are as long or longer.
+Indices places_within(const Shape& inner, const Shape& outer);
+
+/// Fills the unknown that RowDraw takes its seed from.
+Drawn drawn_seed();
+
 /// A model's names at new rows. Its unknowns are the `drawn` values.
-class NewRows : public Derived {
+class NewRows : public Simulating {
 public:
-    /// The sources stand at `position`.
-    NewRows(Definitions& fitted, const DataSources& sources, const Position& position, Survey& survey)
-        : Derived(fitted, &survey), columns_(sources, survey.known(), fitted, position) {}
+    /// The rows stand at `position`, and outlive this.
+    NewRows(Definitions& fitted, const Continuation& rows, const Position& position, Survey& survey)
+        : Simulating(fitted, &survey), columns_(rows.sources, survey.known(), fitted, position),
+          history_(rows.history) {}
 
     /// Its subject is all NaN if the new rows lack the outcome.
     Equation likelihood(const Definition& outcome) override;
@@ -40,7 +48,14 @@ public:
     std::optional<Compiled> held(const Syntax& argument) override;
     void ask(const std::string& name) override;
 
+    Timeline make_timeline(const Position& use) override;
+    void begins_series(const Syntax& call) override;
+    const Column* new_column(const std::string& name) override { return columns_.given(name); }
+
     NewColumns& columns() { return columns_; }
+    [[nodiscard]] std::size_t history() const { return history_; }
+    /// The columns whose new labels a prior has gone on to.
+    [[nodiscard]] const std::set<std::string>& continued() const { return continued_; }
     [[nodiscard]] const std::deque<Drawn>& drawn() const { return drawn_; }
     [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
@@ -62,7 +77,19 @@ private:
     Compiled add_drawn(Drawn drawn);
     std::optional<Compiled> over_tied_rows(const FrozenCall& frozen, const FunctionCall& fresh);
 
+    // new_rows_series.cpp
+    bool is_drawn(const Definition& definition) override;
+    Compiled known(const Definition& definition) override;
+    NodeId seed() override;
+    /// The fitted value in a larger shape, with NaN for what is new.
+    NodeId spread_out(NodeId fitted, const Shape& old, const Shape& shape);
+    Compiled continue_prior(const Definition& definition, const Shape& shape);
+
     NewColumns columns_;
+    std::size_t history_;
+    std::map<std::string, bool> drawn_in_turn_;
+    std::optional<NodeId> seed_;
+    std::set<std::string> continued_;
     std::map<std::string, Compiled> known_;
     /// The outcomes that are being sought among the new rows, and those that are being drawn.
     std::set<std::string> being_read_;

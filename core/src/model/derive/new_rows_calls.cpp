@@ -69,8 +69,8 @@ std::optional<Compiled> NewRows::over_tied_rows(const FrozenCall& frozen, const 
 
 /// A product that sums over the rows is a reduction.
 std::optional<Compiled> NewRows::intercept(const Syntax& call) {
-    if (call.kind == Syntax::Kind::call) {
-        return Derived::intercept(call);
+    if (call.kind == Syntax::Kind::call || is_frozen(call)) {
+        return Simulating::intercept(call);
     }
     const auto by_row = [&](const Compiled& value) {
         return value.along != nullptr && columns_.along_rows(*value.along);

@@ -2,12 +2,16 @@
 
 #include "model/compile/drawn_outcome.hpp"
 #include "model/compile/indexing.hpp"
+#include "model/compiled_model.hpp"
 #include "model/derive/extension.hpp"
 #include "model/derive/intervened.hpp"
 #include "model/derive/new_rows.hpp"
+#include "model/derive/replicated.hpp"
 #include "model/derive/row_evaluator.hpp"
 #include "model/load_data.hpp"
+#include "model/series/series_compiler.hpp"
 
+#include <credence/series.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -63,7 +67,26 @@ public:
         return responses;
     }
 
-    Responses predict(std::span<const Config> names, const DataSources& sources, const Position& position,
+    Definitions& fitted() { return fitted_; }
+
+    Responses replicate(std::span<const std::string> outcomes) {
+        Drawn& seed = drawn_.emplace_back(drawn_seed());
+        seed.equation.subject.node = graph_.parameter(first_values_.size(), 1);
+        Replicated scope(fitted_, {outcomes.begin(), outcomes.end()}, seed.equation.subject.node, false);
+        Responses responses;
+        for (const std::string& name : outcomes) {
+            const Compiled path = scope.path(name);
+            const auto response = respond(equation_holding(Term::Role::likelihood, path), path.position);
+            response->is_let = true;
+            response->level_numbers.clear();
+            response->conditioned = mapped(fitted_.outcome(name)->equation.conditioned,
+                                           [](std::uint32_t row) -> std::size_t { return row; });
+            responses.each.push_back(response);
+        }
+        return responses;
+    }
+
+    Responses predict(std::span<const Config> names, const Continuation& sources, const Position& position,
                       Survey& survey) {
         NewRows& rows = new_rows_.emplace(fitted_, sources, position, survey);
         Responses responses = compile(names);
@@ -71,7 +94,11 @@ public:
         responses.warnings = rows.columns().warnings();
         std::ranges::copy(rows.warnings(), std::back_inserter(responses.warnings));
         std::ranges::copy(rows.summaries().warnings(), std::back_inserter(responses.warnings));
+        const std::optional<Syntax>& time = fitted_.text().series.time;
         for (const auto& [column, labels] : survey.known().unseen) {
+            if (rows.continued().contains(column) || (time && time->text == column)) {
+                continue;
+            }
             responses.warnings.push_back(
                 fmt::format("no fitted row has the {} {}: its rows share a draw from the population", column,
                             some_of(labels)));
@@ -107,7 +134,8 @@ public:
                 result.value_count += fitted.subject.shape.size();
             }
         }
-        result.outcome = {respond(before, outcome.position()), respond(after, outcome.position())};
+        result.outcome = {respond(before, outcome.position(), true),
+                          respond(after, outcome.position(), true)};
         return result;
     }
 
@@ -132,7 +160,8 @@ private:
         return equation_of_value(scope, Term::Role::likelihood, scope.look_up(name, key.position()));
     }
 
-    std::shared_ptr<const Response> respond(const Equation& equation, const Position& position) {
+    std::shared_ptr<PlannedResponse> respond(const Equation& equation, const Position& position,
+                                             bool skips_conditioned = false) {
         const std::string& name = equation.subject.name;
         const Definition* outcome = fitted_.outcome(name);
         auto response = std::make_shared<PlannedResponse>();
@@ -140,7 +169,16 @@ private:
         response->term = {equation.role, name, equation.subject.shape, position, equation.call.given};
         response->plan = {fitted_.shared_graph(), equation.call, equation.rows, all_indices(equation.rows)};
         response->divisible = equation.call.knows_its_rows() && !equation.call.ties_rows();
+        keep_new_rows(*response, equation);
+        if (skips_conditioned && !equation.conditioned.empty()) {
+            std::erase_if(response->plan.rows, [&](std::uint32_t row) {
+                return std::ranges::binary_search(equation.conditioned, row);
+            });
+            response->term.shape.axes[0] = {response->plan.rows.size() * equation.subject.shape.axes[0].size /
+                                            equation.rows};
+        }
         choose_rows(*response, equation);
+        add_series(*response, equation);
         if (outcome != nullptr) {
             add_labels(*response, outcome->equation);
         }
@@ -150,11 +188,56 @@ private:
                        outcome != nullptr ? fitted_.names_used(outcome->body) : fitted_.names_used(name));
         response->plan.first_values = first_values_;
         response->plan.rewrites = fitted_.source().rewrites;
+        response->plan.drawn = drawn_;
+        response->noisy = !drawn_.empty();
         if (new_rows_) {
             response->plan.drawn = new_rows_->drawn();
             response->noisy = depends_on_noise(equation);
         }
         return response;
+    }
+
+    /// Leaves out the fitted rows that come before the new ones.
+    void keep_new_rows(PlannedResponse& response, const Equation& equation) {
+        const Compiled& subject = equation.subject;
+        const std::size_t history = new_rows_ ? new_rows_->history() : 0;
+        if (history == 0 || subject.shape.rank() == 0 || is_by_label(subject) ||
+            subject.shape.axes[0].size != new_rows_->columns().row_count()) {
+            return;
+        }
+        if (!response.divisible) {
+            throw InputError(subject.position, fmt::format("the rows of '{}' depend on each other, and it "
+                                                           "reads earlier rows too, so it can't be continued",
+                                                           subject.name));
+        }
+        response.plan.rows.erase(
+            response.plan.rows.begin(),
+            response.plan.rows.begin() +
+                static_cast<std::ptrdiff_t>(history * equation.rows / subject.shape.axes[0].size));
+        response.term.shape.axes[0].size -= history;
+    }
+
+    void add_series(PlannedResponse& response, const Equation& equation) {
+        const Indices& rows = response.plan.rows;
+        for (std::size_t row = 0; !equation.conditioned.empty() && row < rows.size(); ++row) {
+            if (std::ranges::binary_search(equation.conditioned, rows[row])) {
+                response.conditioned.push_back(row);
+            }
+        }
+        const SeriesText& text = fitted_.text().series;
+        const auto is_lacking = [&](const std::optional<Syntax>& column) {
+            return column && new_rows_ && new_rows_->columns().given(column->text) == nullptr;
+        };
+        if ((!text.is_given && !fitted_.text().reads_history) || is_lacking(text.time) ||
+            is_lacking(text.by) || response.term.shape.rank() == 0) {
+            return;
+        }
+        const Timeline& line = (new_rows_ ? new_rows_->series() : fitted_.series()).timeline({});
+        const Axis& axis = response.term.shape.axes[0];
+        const std::size_t skipped = new_rows_ ? new_rows_->history() : 0;
+        if (axis.size + skipped == line.size() && (!axis.levels || is_by_label(line.rows))) {
+            response.series = std::make_shared<const SeriesRows>(line.describe(skipped));
+        }
     }
 
     /// What has one value for each group is given for the group of each new row.
@@ -169,6 +252,9 @@ private:
             Compiled labels = compile_column(graph_, *groups);
             labels.position = groups->position;
             response.plan.rows = find_places(*new_rows_, subject, shape.axes[0], labels);
+            response.plan.rows.erase(response.plan.rows.begin(),
+                                     response.plan.rows.begin() +
+                                         static_cast<std::ptrdiff_t>(new_rows_->history()));
             shape.axes[0] = {response.plan.rows.size()};
             along = groups;
         }
@@ -235,7 +321,19 @@ private:
     std::vector<std::size_t> first_values_;
     std::vector<Config> outcomes_;
     std::optional<NewRows> new_rows_;
+    /// The unknowns of a replicate.
+    std::deque<Drawn> drawn_;
 };
+
+DataSources new_sources(const ModelSource& source, const Config& at) {
+    std::set<std::string> names_fitted;
+    for (const auto& fitted : source.data) {
+        for (const Variable& variable : fitted->variables) {
+            names_fitted.insert(variable.name);
+        }
+    }
+    return respelled(load_data(at, source), names_fitted);
+}
 
 } // namespace
 
@@ -249,16 +347,38 @@ Responses compile_responses(const ModelSource& source, const Model& model, std::
     if (at == nullptr) {
         return ResponseCompiler(source, model).compile(names);
     }
-    std::set<std::string> names_fitted;
-    for (const auto& fitted : source.data) {
-        for (const Variable& variable : fitted->variables) {
-            names_fitted.insert(variable.name);
-        }
-    }
-    const DataSources sources = respelled(load_data(*at, source), names_fitted);
+    const DataSources given = new_sources(source, *at);
+    const Continuation rows =
+        source.text.reads_history
+            ? placing(at->position(),
+                      [&] { return continuation_of(ResponseCompiler(source, model).fitted(), given); })
+            : Continuation{given};
     Survey survey;
     return survey.settle(
-        [&] { return ResponseCompiler(source, model).predict(names, sources, at->position(), survey); });
+        [&] { return ResponseCompiler(source, model).predict(names, rows, at->position(), survey); });
+}
+
+Responses replicate(const Model& model, std::span<const std::string> outcomes) {
+    return ResponseCompiler(compiled_model_of(model).source(), model).replicate(outcomes);
+}
+
+Responses forecast(const Model& model, std::span<const Config> names, const Config* at, std::size_t steps) {
+    const ModelSource& source = compiled_model_of(model).source();
+    const Position position = at != nullptr ? at->position() : Position();
+    const DataSources given = at != nullptr ? new_sources(source, *at) : DataSources();
+    const Continuation rows = placing(position, [&] {
+        return future_of(ResponseCompiler(source, model).fitted(), given, at != nullptr ? 0 : steps);
+    });
+    try {
+        Survey survey;
+        return survey.settle(
+            [&] { return ResponseCompiler(source, model).predict(names, rows, position, survey); });
+    } catch (const LackingColumn& error) {
+        throw InputError(error.position(), error.what(),
+                         at != nullptr ? error.hint()
+                                       : "give its future values, as in `forecast: {at: future.csv}`; a "
+                                         "column of times is named under `series`");
+    }
 }
 
 } // namespace credence

@@ -73,10 +73,25 @@ void DiscreteConditional::choose(std::span<double> values, Random* random) {
         states_[turn->variable] = chosen;
         values[variable.column] = variable.lowest + static_cast<double>(chosen);
     }
+    for (std::size_t number = 0; number < sums_.all.chains.size(); ++number) {
+        const HiddenChain& chain = sums_.all.chains[number];
+        for (std::size_t place = 0; const std::size_t state : all_.passes()[number].choose(random)) {
+            const Element& variable = sums_.variables[chain.first_variable + chain.order[place++]];
+            values[variable.column] = variable.lowest + static_cast<double>(state);
+        }
+    }
 }
 
 void DiscreteConditional::add_probabilities(std::span<const double> values, std::span<double> sums) {
     evaluate(values);
+    for (std::size_t number = 0; number < sums_.all.chains.size(); ++number) {
+        const HiddenChain& chain = sums_.all.chains[number];
+        const std::span<const double> shares = all_.passes()[number].backward(0);
+        for (std::size_t index = 0; index < shares.size(); ++index) {
+            sums[first_states_[chain.first_variable + chain.order[index / chain.states]] +
+                 index % chain.states] += shares[index];
+        }
+    }
     const std::vector<Sum::Turn>& turns = sums_.all.turns;
     masses_.resize(turns.size());
     for (std::size_t place = turns.size(); place-- > 0;) {
@@ -112,16 +127,18 @@ std::vector<std::size_t> DiscreteConditional::units_of(std::size_t term) const {
 
 void DiscreteConditional::log_likelihoods(std::span<const double> values, std::span<double> by_unit) {
     evaluate(values);
-    std::ranges::transform(sums_.all.unit_cells, by_unit.begin(), [&](Cell cell) { return all_.cell(cell); });
+    for (std::size_t unit = 0; unit < by_unit.size(); ++unit) {
+        by_unit[unit] = all_.of_unit(unit);
+    }
     if (!priors_ || !sums_.priors) {
         return;
     }
     priors_->log_density(false, scratch_);
-    const Sum& priors = *sums_.priors;
-    for (const Sum::Turn& turn : priors.turns) {
-        if (turn.neighbours.empty()) {
-            by_unit[sums_.all.unit_of[turn.variable]] -=
-                priors_->cell(priors.unit_cells[priors.unit_of[turn.variable]]);
+    std::vector<bool> taken(sums_.priors->units);
+    for (std::size_t variable = 0; variable < sums_.variables.size(); ++variable) {
+        if (const std::size_t unit = sums_.priors->unit_of[variable]; !taken[unit]) {
+            taken[unit] = true;
+            by_unit[sums_.all.unit_of[variable]] -= priors_->of_unit(unit);
         }
     }
 }

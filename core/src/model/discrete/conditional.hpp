@@ -16,7 +16,7 @@ public:
 
     [[nodiscard]] std::span<const Element> elements() const override { return sums_.variables; }
     void add_probabilities(std::span<const double> values, std::span<double> sums) override;
-    [[nodiscard]] std::size_t unit_count() const override { return sums_.all.unit_cells.size(); }
+    [[nodiscard]] std::size_t unit_count() const override { return sums_.all.units; }
     [[nodiscard]] std::vector<std::size_t> units_of(std::size_t term) const override;
     void log_likelihoods(std::span<const double> values, std::span<double> by_unit) override;
 

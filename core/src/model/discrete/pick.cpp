@@ -141,8 +141,10 @@ std::size_t picked_width(const Graph& graph, const Node& node) {
 
 // Other scopes have their own nodes for what the fitted one has checked, and run only forwards.
 bool is_unknown_whole(Scope& scope, const Compiled& value) {
-    return &scope == &scope.fitted() ? follows_discrete_alone(scope.graph(), value.node)
-                                     : !scope.graph()[value.node].fixed() && scope.fitted().has_discrete();
+    return &scope.base() == &scope.fitted()
+               ? follows_discrete_alone(scope.graph(), value.node)
+               : !scope.graph()[value.node].fixed() &&
+                     (scope.fitted().has_discrete() || scope.fitted().text().reads_history);
 }
 
 std::optional<Compiled> index_by_unknown(Scope& scope, const Compiled& target,

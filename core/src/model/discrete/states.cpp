@@ -91,6 +91,15 @@ NodeId add_discrete_parameter(Graph& graph, DistributionCall& call, const Compil
                       .parameter = number});
 }
 
+NodeId add_unbounded_whole(Graph& graph, std::size_t size) {
+    auto prior = std::make_shared<const DiscretePrior>(
+        nullptr, std::vector(size, DiscretePrior::States{not_a_number, not_a_number}));
+    return graph.add({.operation = Operation::parameter,
+                      .size = size,
+                      .function = std::make_shared<StatesMark>(std::move(prior)),
+                      .parameter = SIZE_MAX});
+}
+
 const DiscretePrior* discrete_prior_of(const Node& node) {
     return node.operation == Operation::parameter && node.function
                ? dynamic_cast<const StatesMark&>(*node.function).prior.get()

@@ -49,6 +49,9 @@ bool is_discrete(const Distribution& distribution);
 NodeId add_discrete_parameter(Graph& graph, DistributionCall& call, const Compiled& parameter,
                               std::size_t number);
 
+/// A node that passes for a discrete parameter with unknown bounds. It is never evaluated.
+NodeId add_unbounded_whole(Graph& graph, std::size_t size);
+
 /// Null unless the node is a discrete parameter.
 const DiscretePrior* discrete_prior_of(const Node& node);
 

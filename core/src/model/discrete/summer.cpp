@@ -7,6 +7,9 @@ namespace credence {
 Summer::Summer(const Sum& sum, std::span<const std::shared_ptr<const Distribution>> distributions,
                const Program& program, double sign)
     : sum_(sum), sign_(sign), work_(sum.circuit) {
+    for (const HiddenChain& chain : sum.chains) {
+        passes_.emplace_back(chain, program.operand(chain.operands[0]), program.operand(chain.operands[1]));
+    }
     Scratch scratch;
     for (const RowSlice& slice : sum.slices) {
         Tied tied{&slice, (slice.distribution ? slice.distribution : distributions[slice.term]).get(),
@@ -70,6 +73,15 @@ void Summer::add_gradients(const Tied& tied, Scratch& scratch) {
     }
 }
 
+double Summer::of_unit(std::size_t unit) const {
+    for (std::size_t chain = passes_.size(); chain-- > 0;) {
+        if (unit >= sum_.chains[chain].first_unit) {
+            return passes_[chain].of_series(unit - sum_.chains[chain].first_unit);
+        }
+    }
+    return work_.cells[sum_.unit_cells[unit]];
+}
+
 double Summer::log_density(bool with_gradient, Scratch& scratch) {
     for (const Tied& tied : slices_) {
         evaluate(tied, scratch);
@@ -85,6 +97,9 @@ double Summer::log_density(bool with_gradient, Scratch& scratch) {
         }
         total += run.count * part;
     }
+    for (ChainPasses& passes : passes_) {
+        total += passes.forward(work_.cells);
+    }
     if (!std::isfinite(total)) {
         return -infinity;
     }
@@ -92,6 +107,13 @@ double Summer::log_density(bool with_gradient, Scratch& scratch) {
         std::ranges::fill(work_.gradients, 0);
         for (const auto& [first, length, count] : sum_.total) {
             std::fill_n(&work_.gradients[first], length, sign_ * count);
+        }
+        for (std::size_t chain = 0; chain < passes_.size(); ++chain) {
+            const std::span<const double> shares = passes_[chain].backward(sign_);
+            const CellList& cells = sum_.chains[chain].cells;
+            for (std::size_t index = 0; index < cells.size(); ++index) {
+                work_.gradients[cells[index]] += sign_ * shares[index];
+            }
         }
         sum_.circuit.reverse(work_);
         for (const Tied& tied : slices_) {

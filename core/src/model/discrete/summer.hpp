@@ -14,8 +14,10 @@ public:
 
     double log_density(bool with_gradient, Scratch& scratch) override;
 
-    /// Both follow an evaluation with no gradient.
-    [[nodiscard]] double cell(Cell which) const { return work_.cells[which]; }
+    /// These follow an evaluation with no gradient.
+    [[nodiscard]] double of_unit(std::size_t unit) const;
+    /// One for each of the sum's chains.
+    std::span<ChainPasses> passes() { return passes_; }
     [[nodiscard]] double share(Circuit::Shares shares, std::size_t state) const {
         return work_.shares[shares.first + state * shares.stride];
     }
@@ -37,6 +39,7 @@ private:
     /// Those that depend on parameters.
     std::vector<Tied> slices_;
     Circuit::Workspace work_;
+    std::vector<ChainPasses> passes_;
 };
 
 } // namespace credence

@@ -44,7 +44,9 @@ public:
         std::deque<EquationRows> equations;
         std::set<std::vector<std::size_t>> groups;
         double count = 0;
-        for (const std::size_t term : terms) {
+        std::vector<std::size_t> tabled;
+        const auto add_term = [&](std::size_t term) {
+            tabled.push_back(term);
             EquationRows& equation = equations.emplace_back(model_, reading_, term);
             require_within_limit(count += equation.count_settings());
             std::vector<std::size_t>& read = sums.variable_of_row[term];
@@ -59,23 +61,59 @@ public:
                         distinct(mapped(reads, [](const Read& one) -> std::size_t { return one.variable; })));
                 }
             }
+        };
+        std::map<std::size_t, HiddenChain> chains;
+        for (const std::size_t term : terms) {
+            if (std::optional<HiddenChain> chain = hidden_chain_of(model_, reading_, term)) {
+                chains.emplace(term, std::move(*chain));
+            } else {
+                add_term(term);
+            }
         }
-        const Elimination order = eliminate(sizes_, {groups.begin(), groups.end()}, {});
+        Sum sum;
+        std::vector<bool> chained(sizes_.size());
+        for (auto& [term, chain] : chains) {
+            const auto is_its = [&, &own = chain](std::size_t variable) {
+                return variable - own.first_variable < own.order.size();
+            };
+            if (std::ranges::any_of(groups,
+                                    [&](const auto& group) { return std::ranges::any_of(group, is_its); })) {
+                add_term(term);
+                continue;
+            }
+            std::fill_n(chained.begin() + static_cast<std::ptrdiff_t>(chain.first_variable),
+                        chain.order.size(), true);
+            sum.chains.push_back(std::move(chain));
+        }
+        Elimination order = eliminate(sizes_, {groups.begin(), groups.end()}, {});
+        std::erase_if(order.cliques,
+                      [&](const std::vector<std::size_t>& clique) -> bool { return chained[clique[0]]; });
         require_within_limit(order.cells);
 
-        Sum sum;
         Cell next = 1;
         TableBuilder tables(reading_);
-        for (std::size_t place = 0; place < terms.size(); ++place) {
+        for (std::size_t place = 0; place < tabled.size(); ++place) {
             EquationRows& equation = equations[place];
-            placing(model_.equations[terms[place]].call.given.position,
+            placing(model_.equations[tabled[place]].call.given.position,
                     [&] { equation.slice(sum.slices, next, rewrites); });
             for (const EquationRows::Row& row : equation.rows) {
                 tables.add(row.reads, std::span(equation.cells).subspan(row.first, row.settings));
             }
         }
         CircuitBuilder builder(next - 1);
-        take_turns(order, std::move(tables).finish(builder), builder, sum);
+        std::vector<StateTable> all = std::move(tables).finish(builder);
+        take_emissions(all, chained, builder, sum);
+        take_turns(order, std::move(all), builder, sum);
+        sum.units = sum.unit_cells.size();
+        for (HiddenChain& chain : sum.chains) {
+            std::ranges::transform(chain.cells, chain.cells.begin(),
+                                   [&](Cell cell) { return builder.place_of(cell); });
+            chain.first_unit = sum.units;
+            for (std::size_t place = 0; place < chain.order.size(); ++place) {
+                sum.units += place == chain.bounds[sum.units - chain.first_unit] ? 1 : 0;
+                sum.unit_of[chain.first_variable + chain.order[place]] = sum.units - 1;
+            }
+        }
         return sum;
     }
 
@@ -93,6 +131,29 @@ private:
             }
         }
         throw sum_too_large(std::log10(count), names, position);
+    }
+
+    /// Moves the tables of the chains' variables into the chains.
+    static void take_emissions(std::vector<StateTable>& tables, const std::vector<bool>& chained,
+                               CircuitBuilder& builder, Sum& sum) {
+        const auto is_chained = [&](const StateTable& table) {
+            return !table.variables.empty() && chained[table.variables[0]];
+        };
+        std::vector<const StateTable*> by_variable(chained.size());
+        for (const StateTable& table : tables) {
+            if (is_chained(table)) {
+                by_variable[table.variables[0]] = &table;
+            }
+        }
+        for (HiddenChain& chain : sum.chains) {
+            for (const std::uint32_t row : chain.order) {
+                const StateTable* table = by_variable[chain.first_variable + row];
+                for (std::size_t state = 0; state < chain.states; ++state) {
+                    chain.cells.push_back(table != nullptr ? builder.sum(table->cells[state]) : 0);
+                }
+            }
+        }
+        std::erase_if(tables, is_chained);
     }
 
     /// Moves `states_` on to the next setting of these variables. False after the last, which leads to the
@@ -194,6 +255,9 @@ std::vector<NodeId> Sum::roots() const {
     std::vector<NodeId> nodes;
     for (const RowSlice& slice : slices) {
         std::ranges::copy(roots_of(slice.factor), std::back_inserter(nodes));
+    }
+    for (const HiddenChain& chain : chains) {
+        std::ranges::copy(chain.operands, std::back_inserter(nodes));
     }
     return nodes;
 }

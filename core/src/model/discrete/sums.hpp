@@ -2,6 +2,7 @@
 
 // The plan for summing a model's discrete parameters out, by variable elimination in log space.
 
+#include "model/discrete/chain_passes.hpp"
 #include "model/discrete/slices.hpp"
 
 namespace credence {
@@ -28,13 +29,16 @@ struct Sum {
     std::vector<RowSlice> slices;
     Circuit circuit;
     std::vector<Turn> turns;
-    /// For each variable: its unit, of which each has a cell.
+    /// Their variables have no turns.
+    std::vector<HiddenChain> chains;
+    /// For each variable: its unit. Each has a cell, but for the chains' series, which come last.
     std::vector<std::size_t> unit_of;
     CellList unit_cells;
-    /// The result is the sum of these.
+    std::size_t units = 0;
+    /// The result is the sum of these, and of the chains.
     std::vector<Run> total;
 
-    /// The nodes that its slices read.
+    /// The nodes that its slices and chains read.
     [[nodiscard]] std::vector<NodeId> roots() const;
 };
 

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace credence {
 namespace {
@@ -151,19 +152,29 @@ public:
     }
 
     void draw_values(Random& random, std::span<double> values) override {
-        storage_.forward(scratch_, [&](const Instruction& step) {
-            const Draw* draw = parameters_[step.parameter].draw;
-            if (draw == nullptr) {
-                const Equation& prior = model_.equations[step.parameter];
-                throw InputError(
-                    prior.call.given.position,
-                    fmt::format("'{}' can't be drawn from {}", prior.subject.name, prior.call.text),
-                    "give it a proper prior");
-            }
-            draw->draw(step.operands, random, step.values, scratch_);
-        });
-        store(values);
+        draw_some(indices(parameters_.size()), random, values);
     }
+
+    void draw_some(std::span<const std::size_t> priors, Random& random, std::span<double> values) override {
+        if (!drawing_) {
+            drawing_.emplace(graph_, parameter_nodes(), draw_inputs(), false);
+        }
+        drawing_->forward(scratch_, [&](const Instruction& step) {
+            if (step.parameter > model_.parameter_count) {
+                step.values[0] = random.uniform();
+            } else if (!contains(priors, step.parameter)) {
+                load(values, step);
+            } else {
+                draw(priors, step, random);
+            }
+        });
+        for (const Operand& parameter : drawing_->operands(parameter_nodes())) {
+            std::ranges::copy(parameter.values, values.begin());
+            values = values.subspan(parameter.values.size());
+        }
+    }
+
+    std::size_t take_failed_solves() override { return std::exchange(scratch_.failed_solves, 0); }
 
     Operands operands(std::size_t term, std::span<const double> values) override {
         auto found = written_.find(term);
@@ -214,8 +225,48 @@ private:
     [[nodiscard]] Program::ParameterInputs prior_operands() const {
         return [this](std::size_t parameter) {
             return parameter == model_.parameter_count ? joint_->operands
-                                                       : std::span(factors_[parameter].operands);
+                                                       : std::span(factors_[parameter].support_operands
+                                                                       ? *factors_[parameter].support_operands
+                                                                       : factors_[parameter].operands);
         };
+    }
+
+    /// A prior that reads its own earlier rows is drawn along its path, from a seed that comes after the
+    /// joint parameter.
+    [[nodiscard]] Program::ParameterInputs draw_inputs() const {
+        return [this, others = prior_operands()](std::size_t parameter) {
+            const std::optional<NodeId>* path =
+                parameter < model_.parameter_count ? &model_.equations[parameter].path : nullptr;
+            return parameter > model_.parameter_count ? std::span<const NodeId>()
+                   : path != nullptr && *path         ? std::span(&**path, 1)
+                                                      : others(parameter);
+        };
+    }
+
+    void draw(std::span<const std::size_t> priors, const Instruction& step, Random& random) {
+        const Draw* source = parameters_[step.parameter].draw;
+        const Equation* prior =
+            step.parameter < model_.parameter_count ? &model_.equations[step.parameter] : nullptr;
+        if (prior == nullptr || (source != nullptr && prior->cycle.empty())) {
+            source->draw(step.operands, random, step.values, scratch_);
+            return;
+        }
+        if (!prior->path) {
+            throw InputError(
+                prior->call.given.position,
+                fmt::format("'{}' can't be drawn from {}", prior->subject.name, prior->call.text),
+                "give it a proper prior");
+        }
+        for (std::size_t other = 0; other < model_.parameter_count; ++other) {
+            if (const std::string& name = model_.equations[other].subject.name;
+                prior->cycle.contains(name) && !contains(priors, other)) {
+                throw InputError(
+                    prior->subject.position,
+                    fmt::format("'{}' and '{}' follow each other row by row, so give both or neither",
+                                prior->subject.name, name));
+            }
+        }
+        std::ranges::copy(step.operands[0].values, step.values.begin());
     }
 
     [[nodiscard]] bool absorbed(std::size_t term) const {
@@ -237,11 +288,16 @@ private:
         return roots;
     }
 
-    [[nodiscard]] std::vector<NodeId> stored_nodes() const {
+    [[nodiscard]] std::vector<NodeId> parameter_nodes() const {
         std::vector<NodeId> nodes;
         for (std::size_t parameter = 0; parameter < model_.parameter_count; ++parameter) {
             nodes.push_back(model_.equations[parameter].subject.node);
         }
+        return nodes;
+    }
+
+    [[nodiscard]] std::vector<NodeId> stored_nodes() const {
+        std::vector<NodeId> nodes = parameter_nodes();
         for (const Compiled& kept : model_.kept) {
             nodes.push_back(kept.node);
         }
@@ -352,6 +408,7 @@ private:
     const Graph& graph_;
     Program density_;
     Program storage_;
+    std::optional<Program> drawing_;
     std::vector<Operand> stored_;
     std::map<std::size_t, Written> written_;
     std::vector<std::shared_ptr<const Distribution>> distributions_;

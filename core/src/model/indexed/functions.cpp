@@ -6,6 +6,7 @@
 #include "model/indexed/each_case.hpp"
 #include "model/indexed/reducer.hpp"
 #include "model/indexed/tabulator.hpp"
+#include "model/series/reach.hpp"
 
 #include <fmt/core.h>
 
@@ -67,6 +68,12 @@ Syntax Tabulator::with_arguments_apart(const Syntax& call, std::vector<Varying>&
 Varying Tabulator::call(const Syntax& syntax) {
     if (syntax.children.size() == 1 && syntax.children[0].kind == Syntax::Kind::generator) {
         return reduction(syntax);
+    }
+    if (series_call_of(expressions_.registry(), syntax) != SeriesCall::none) {
+        throw InputError(
+            syntax.position,
+            fmt::format("{} runs along all the rows, so it can't depend on an index", syntax.text),
+            "call it on the whole and index its result; a sum over lags is lag_sum(x, weights)");
     }
     std::vector<Varying> arguments;
     const Syntax plain = with_arguments_apart(syntax, arguments);

@@ -280,6 +280,10 @@ std::vector<Factor> plan_factors(WrittenModel& model, bool rewrites) {
         if (rewrites) {
             fuse(linearizer, model.graph, factor);
         }
+        for (const std::size_t operand : equation.cyclic_operands) {
+            factor.support_operands = factor.support_operands.value_or(factor.operands);
+            (*factor.support_operands)[operand] = model.graph.constant(not_a_number);
+        }
         factors.push_back(std::move(factor));
     }
     return factors;

@@ -18,6 +18,8 @@ struct Factor {
     /// If not empty, the factor is the sum of these, each of a few rows. Its operands are then the nodes
     /// that the blocks have in common.
     std::vector<Factor> blocks{};
+    /// Of a prior that reads its own earlier rows: the operands, with NaN for those that do.
+    std::optional<std::vector<NodeId>> support_operands{};
 };
 
 /// With all its rows, and no rewrite.

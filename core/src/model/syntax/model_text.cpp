@@ -45,6 +45,7 @@ public:
             const bool counts = extent.kind == Syntax::Kind::range && text_of(extent.children[0]) == "1";
             line_.dimensions.push_back(counts ? extent.children[1] : extent);
         }
+        add_previous();
         line_.body = in_arguments(line_.body);
         return std::move(line_);
     }
@@ -78,11 +79,18 @@ public:
             line_.part = part.is_open() ? tabulated(part) : part;
             line_.part_name = text_of(named);
         }
+        add_previous();
         line_.body = in_arguments(line_.body);
         return std::move(line_);
     }
 
 private:
+    void add_previous() {
+        if (const std::string argument = vocabulary_.previous_argument(line_.body); !argument.empty()) {
+            line_.body.adopt(previous_of(line_.name, argument, line_.body.position));
+        }
+    }
+
     void read_key(const Syntax& key, Desugarer& desugarer) {
         if (key.kind != Syntax::Kind::index || key.children[0].kind != Syntax::Kind::name) {
             throw InputError(line_.position, fmt::format("'{}' is not a name", line_.name),
@@ -162,6 +170,13 @@ void require_free_name(const Line& line) {
     }
 }
 
+bool has_series_call(const Syntax& syntax, const Vocabulary& vocabulary) {
+    return (syntax.kind == Syntax::Kind::call && series_call_named(syntax.text) != SeriesCall::none &&
+            !vocabulary.is_function(syntax.text)) ||
+           std::ranges::any_of(syntax.children,
+                               [&](const Syntax& child) { return has_series_call(child, vocabulary); });
+}
+
 void rename_in(Syntax& syntax, const std::string& from, const std::string& to) {
     syntax.text = syntax.kind == Syntax::Kind::name && syntax.text == from ? to : syntax.text;
     for (Syntax& child : syntax.children) {
@@ -185,6 +200,9 @@ std::set<std::string> ModelText::undefined_names() const {
             }
         }
     }
+    for (const std::optional<Syntax>* column : {&series.time, &series.by, &series.from}) {
+        names.merge(*column ? names_in(**column) : std::set<std::string>());
+    }
     for (const auto* lines : {&priors, &lets}) {
         for (const Line& line : *lines) {
             names.erase(line.name);
@@ -194,6 +212,11 @@ std::set<std::string> ModelText::undefined_names() const {
 }
 
 void ModelText::rename(const std::string& from, const std::string& to) {
+    for (std::optional<Syntax>* column : {&series.time, &series.by, &series.from}) {
+        if (*column) {
+            rename_in(**column, from, to);
+        }
+    }
     for (auto* lines : {&priors, &lets, &likelihoods, &potentials}) {
         for (Line& line : *lines) {
             line.name = lines == &likelihoods && line.name == from ? to : line.name;
@@ -209,8 +232,8 @@ void ModelText::rename(const std::string& from, const std::string& to) {
 }
 
 const std::vector<std::string>& model_sections() {
-    static const std::vector<std::string> sections{"priors",     "let",  "likelihood",
-                                                   "potentials", "keep", "functions"};
+    static const std::vector<std::string> sections{"priors", "let",       "likelihood", "potentials",
+                                                   "keep",   "functions", "series"};
     return sections;
 }
 
@@ -220,7 +243,8 @@ Syntax ModelText::expression(const Config& value) const {
 
 ModelText parse_model(const Config& model, const Vocabulary& vocabulary) {
     ModelText text{.keep = value_of(model, "keep"),
-                   .functions = parse_functions(entries_of(model, "functions"))};
+                   .functions = parse_functions(entries_of(model, "functions")),
+                   .series = parse_series(value_of(model, "series"))};
     const auto reader = [&](const Config::Entry& entry, bool has_subscripts) {
         return LineReader(entry, text.functions, vocabulary, has_subscripts);
     };
@@ -237,6 +261,11 @@ ModelText parse_model(const Config& model, const Vocabulary& vocabulary) {
     }
     for (const Config::Entry& entry : entries_of(model, "potentials")) {
         text.potentials.push_back(reader(entry, names_an_index(entry.key)).value(false));
+    }
+    for (const auto* lines : {&text.priors, &text.lets, &text.likelihoods, &text.potentials}) {
+        text.reads_history = text.reads_history || std::ranges::any_of(*lines, [&](const Line& line) {
+                                 return has_series_call(line.body, vocabulary);
+                             });
     }
     return text;
 }

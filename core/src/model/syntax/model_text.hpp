@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/syntax/desugar.hpp"
+#include "model/syntax/series_text.hpp"
 
 #include <functional>
 
@@ -29,6 +30,9 @@ struct ModelText {
     std::vector<Line> potentials{};
     Config keep{};
     UserFunctions functions{};
+    SeriesText series{};
+    /// Whether some line has a call that reads earlier rows.
+    bool reads_history = false;
 
     /// Any other expression, such as a step's option, which may use the functions. Throws InputError.
     [[nodiscard]] Syntax expression(const Config& value) const;
@@ -44,6 +48,9 @@ const std::vector<std::string>& model_sections();
 struct Vocabulary {
     std::function<bool(const std::string&)> is_distribution;
     std::function<bool(const std::string&)> is_data;
+    std::function<bool(const std::string&)> is_function;
+    /// Of a distribution: the argument that the host fills with the previous state, or nothing.
+    std::function<std::string(const Syntax& call)> previous_argument;
 };
 
 /// Throws InputError.

@@ -56,6 +56,9 @@ public:
     [[nodiscard]] std::vector<NodeId> operands(std::size_t term) const override {
         return nodes_of(model_.written().equations.at(term).call.operands);
     }
+    [[nodiscard]] NodeId parameter(std::size_t term) const override {
+        return model_.written().equations.at(term).subject.node;
+    }
     NodeId add(Node node) override { return graph_->add(std::move(node)); }
 
     [[nodiscard]] std::unique_ptr<Piece> piece(std::size_t term, std::span<const NodeId> cuts,

@@ -98,6 +98,10 @@ public:
         own_->unconstrain(values, position);
     }
     void draw_values(Random& random, std::span<double> values) override { own_->draw_values(random, values); }
+    void draw_some(std::span<const std::size_t> priors, Random& random, std::span<double> values) override {
+        written().draw_some(priors, random, values);
+    }
+    std::size_t take_failed_solves() override { return own_->take_failed_solves(); }
     void sweep(std::span<const double> position, Random& random) override {
         in(Pass::sweep, &random).evaluate(position, {});
     }

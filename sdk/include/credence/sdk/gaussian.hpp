@@ -32,6 +32,10 @@ public:
     /// In place of a coefficient: the number 1.
     static constexpr std::uint32_t unit = UINT32_MAX;
 
+    /// In place of an entry's row, or of both its row and its column: a latent number that is always 1. The
+    /// latent numbers may so have means.
+    static constexpr std::uint32_t constant = UINT32_MAX;
+
     /// factor * coefficient, at a place in the lower triangle. Those at one place add up.
     struct Entry {
         std::uint32_t row = 0;
@@ -62,6 +66,11 @@ public:
         /// they are the free numbers of the prior's standard support, or of its own if it is not
         /// Standardized.
         std::function<std::vector<Loading>(std::uint32_t element)> loadings{};
+
+        /// Turns those free numbers into the latent ones, in place, if they differ.
+        std::function<void(std::span<double>)> from_free{};
+        /// False if the form only comes near to the prior. That may have no loadings.
+        bool exact = true;
 
         /// Loadings on standard normals.
         static Form of_loadings(std::optional<std::size_t> mean, std::size_t size,

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/compile/definitions.hpp"
+
+namespace credence {
+
+/// New rows, made ready to follow a model's fitted series.
+struct Continuation {
+    DataSources sources;
+    /// How many rows come before the new ones: none, or all the fitted rows, in their order.
+    std::size_t history = 0;
+};
+
+/// For `predict`: puts the fitted rows first, if the model reads earlier rows and the new ones come after
+/// them. Throws InputError.
+Continuation continuation_of(Definitions& fitted, const DataSources& given);
+
+/// For `forecast`: the `given` rows, or else `steps` more in each series. They get the times that they lack,
+/// and the columns that are constant within each fitted series. Throws InputError.
+Continuation future_of(Definitions& fitted, const DataSources& given, std::size_t steps);
+
+} // namespace credence

@@ -1,0 +1,18 @@
+credence_add_plugin(exact_solver exact.cpp)
+credence_add_plugin(runge_kutta runge_kutta.cpp LIBRARIES Boost::headers)
+set_source_files_properties(exact.cpp runge_kutta.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+find_path(SUNDIALS_INCLUDE_DIRECTORY cvode/cvode.h)
+find_library(CVODE_LIBRARY sundials_cvode)
+if(NOT SUNDIALS_INCLUDE_DIRECTORY OR NOT CVODE_LIBRARY)
+  message(WARNING "SUNDIALS (libsundials-dev) is missing: skipping bdf, the solver of stiff equations")
+  return()
+endif()
+credence_add_plugin(bdf bdf.cpp LIBRARIES ${CVODE_LIBRARY})
+target_include_directories(bdf SYSTEM PRIVATE ${SUNDIALS_INCLUDE_DIRECTORY})
+# From version 7 on, what its solvers share is a library of its own, and its headers name MPI's.
+find_library(SUNDIALS_CORE_LIBRARY sundials_core)
+if(SUNDIALS_CORE_LIBRARY)
+  find_package(MPI QUIET COMPONENTS CXX)
+  target_link_libraries(bdf PRIVATE ${SUNDIALS_CORE_LIBRARY} $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+endif()
