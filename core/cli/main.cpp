@@ -76,8 +76,9 @@ int dispatch(int count, char** words) {
     std::string kind;
     CLI::App* starter = app.add_subcommand("new-plugin", "Write a working plugin to start from");
     starter
-        ->add_option("KIND", kind,
-                     "family, likelihood, prior, function, kernel, sampler, transform, diagnostic or step")
+        ->add_option(
+            "KIND", kind,
+            "family, likelihood, prior, function, kernel, sampler, solver, transform, diagnostic or step")
         ->required();
     starter->add_option("NAME", name, "Of the plugin, and of its new folder")->required();
 

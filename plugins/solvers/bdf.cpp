@@ -16,6 +16,51 @@ template <auto Free> struct Freeing {
     template <class Object> void operator()(Object* object) const { Free(&object); }
 };
 
+std::span<double> numbers_of(N_Vector vector) {
+    return {NV_DATA_S(vector), static_cast<std::size_t>(NV_LENGTH_S(vector))};
+}
+
+/// Fills `out`, a multiple of the lanes long, with what `formula` makes of the inputs.
+template <class Formula, class... Vectors> void fill_lanes(N_Vector out, Formula formula, Vectors... inputs) {
+    const std::span<double> numbers = numbers_of(out);
+    for (std::size_t first = 0; first < numbers.size(); first += Lanes::width) {
+        formula(Lanes::load(NV_DATA_S(inputs) + first)...).store(&numbers[first]);
+    }
+}
+
+/// Debian builds SUNDIALS without optimisation, and its own loops then take two thirds of a solve. Copies of
+/// a vector inherit these.
+void use_lanes(N_Vector vector) {
+    _generic_N_Vector_Ops& operations = *vector->ops;
+    operations.nvconst = [](double value, N_Vector out) { fill_lanes(out, [=] { return Lanes(value); }); };
+    operations.nvscale = [](double factor, N_Vector in, N_Vector out) {
+        fill_lanes(
+            out, [=](Lanes x) { return factor * x; }, in);
+    };
+    operations.nvlinearsum = [](double left, N_Vector first, double right, N_Vector second, N_Vector out) {
+        fill_lanes(
+            out, [=](Lanes x, Lanes y) { return left * x + right * y; }, first, second);
+    };
+    operations.nvscaleaddmulti = [](int count, double* factors, N_Vector in, N_Vector* bases,
+                                    N_Vector* outs) {
+        for (int which = 0; which < count; ++which) {
+            fill_lanes(
+                outs[which], [factor = factors[which]](Lanes x, Lanes y) { return factor * x + y; }, in,
+                bases[which]);
+        }
+        return 0;
+    };
+    operations.nvwrmsnorm = [](N_Vector in, N_Vector weights) {
+        const std::span<const double> numbers = numbers_of(in);
+        Lanes total = 0;
+        for (std::size_t first = 0; first < numbers.size(); first += Lanes::width) {
+            const Lanes weighted = Lanes::load(&numbers[first]) * Lanes::load(NV_DATA_S(weights) + first);
+            total += weighted * weighted;
+        }
+        return std::sqrt(sum(total) / static_cast<double>(numbers.size()));
+    };
+}
+
 /// CVODE integrates a whole point as one vector. Its Newton iterations take the states' Jacobian for the
 /// derivatives too, as the simultaneous corrector of CVODES does, so one small matrix is inverted for all.
 /// That spares it a vector of its own for each direction.
@@ -38,6 +83,7 @@ public:
         if (!vector_ || !newton_ || !memory_) {
             throw std::bad_alloc();
         }
+        use_lanes(vector_.get());
         N_VConst(0, vector_.get());
         newton_->content = this;
         newton_->ops->gettype = [](SUNLinearSolver /*solver*/) { return SUNLINEARSOLVER_MATRIX_EMBEDDED; };
@@ -83,10 +129,6 @@ public:
     }
 
 private:
-    static std::span<double> numbers_of(N_Vector vector) {
-        return {NV_DATA_S(vector), static_cast<std::size_t>(NV_LENGTH_S(vector))};
-    }
-
     /// To CVODE, 1 is a failure that a shorter step may mend.
     static int right_side(double time, N_Vector point, N_Vector slope, void* self) {
         const std::span<double> numbers = numbers_of(slope);
@@ -101,9 +143,8 @@ private:
         const double stricter =
             2 * std::sqrt(static_cast<double>(solver.size_) / static_cast<double>(solver.system_.states));
         solver.rates_->allowances(numbers_of(point), numbers_of(weights));
-        for (double& weight : numbers_of(weights)) {
-            weight = stricter / weight;
-        }
+        fill_lanes(
+            weights, [=](Lanes allowed) { return stricter / allowed; }, weights);
         return 0;
     }
 

@@ -25,12 +25,12 @@ function(credence_add_plugin name)
   set_property(GLOBAL APPEND PROPERTY CREDENCE_PLUGINS ${name})
 endfunction()
 
-# credence_test_plugin(NAME [EXAMPLES pipeline...] [CALLS call...] [KERNELS call...] [SAMPLERS name...])
+# credence_test_plugin(NAME [EXAMPLES pipeline...] [CALLS call...] [KERNELS call...] [SAMPLERS name...] [SOLVERS name...])
 #
 # Adds tests of the plugin NAME for ctest: each example must run, and the conformance kit must pass each
-# call of a distribution, such as "gumbel(1, 2)", each call of a kernel, and each sampler.
+# call of a distribution, such as "gumbel(1, 2)", each call of a kernel, each sampler and each solver.
 function(credence_test_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 check "" "" "EXAMPLES;CALLS;KERNELS;SAMPLERS")
+  cmake_parse_arguments(PARSE_ARGV 1 check "" "" "EXAMPLES;CALLS;KERNELS;SAMPLERS;SOLVERS")
   foreach(example IN LISTS check_EXAMPLES)
     cmake_path(ABSOLUTE_PATH example OUTPUT_VARIABLE path)
     add_test(NAME "${name}: ${example}"
@@ -44,5 +44,8 @@ function(credence_test_plugin name)
   endforeach()
   foreach(sampler IN LISTS check_SAMPLERS)
     add_test(NAME "${name}: ${sampler}" COMMAND Credence::conform $<TARGET_FILE:${name}> sampler ${sampler})
+  endforeach()
+  foreach(solver IN LISTS check_SOLVERS)
+    add_test(NAME "${name}: ${solver}" COMMAND Credence::conform $<TARGET_FILE:${name}> solver ${solver})
   endforeach()
 endfunction()

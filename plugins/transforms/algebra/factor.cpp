@@ -67,6 +67,9 @@ CREDENCE_INLINE Lanes lanes_at(const Vector& vector, std::size_t start) {
 
 /// One number of a sparse column, or the Lanes of a wide one.
 template <class Number> struct Cells {
+    /// From one of a column's links to the next.
+    static constexpr std::size_t step = sizeof(Number) / sizeof(double);
+
     CREDENCE_INLINE Number operator()(const double& cell) const {
         if constexpr (std::is_same_v<Number, double>) {
             return cell;
@@ -87,10 +90,8 @@ template <class Number> struct Cells {
 /// Calls `visit` with the Cells, the column, its first link and the end of its links.
 template <class Visit> CREDENCE_INLINE void each_linked(const Pattern& pattern, bool backwards, Visit visit) {
     for (std::size_t step = 0, count = pattern.linked.size(); step < count; ++step) {
-        const auto [column, wide] = pattern.linked[backwards ? count - 1 - step : step];
-        const std::size_t first = pattern.starts[column];
-        wide ? visit(Cells<Lanes>(), column, first, first + 1)
-             : visit(Cells<double>(), column, first, pattern.starts[column + 1]);
+        const auto [column, first, end, wide] = pattern.linked[backwards ? count - 1 - step : step];
+        wide ? visit(Cells<Lanes>(), column, first, end) : visit(Cells<double>(), column, first, end);
     }
 }
 
@@ -115,11 +116,11 @@ void Factor::eliminate_links() {
     const std::size_t last_line = pattern_.first_dense();
     each_linked(pattern_, false, [&](auto at, std::size_t column, std::size_t first, std::size_t end) {
         const auto inverse = 1 / at(numbers[column]);
-        for (std::size_t link = first; link < end; ++link) {
+        for (std::size_t link = first; link < end; link += at.step) {
             const auto ratio = at(links[link]) * inverse;
             const std::size_t row = pattern_.rows[link];
             at.subtract(numbers[row], ratio * at(links[link]));
-            for (std::size_t other = link + 1; other < end; ++other) {
+            for (std::size_t other = link + at.step; other < end; other += at.step) {
                 at.subtract(links[*target++], ratio * at(links[other]));
             }
             for (std::size_t line = stride; line < last_line; line += stride) {
@@ -217,7 +218,7 @@ void Factor::solve(const Vector& roots, std::size_t first, Vector& x) const {
     subtract({below_.numbers().data(), stride, &x[stride], pattern_.dense}, 0, stride, &x[0]);
     const double* links = numbers + pattern_.first_link();
     each_linked(pattern_, true, [&](auto at, std::size_t column, std::size_t first_link, std::size_t end) {
-        for (std::size_t link = first_link; link < end; ++link) {
+        for (std::size_t link = first_link; link < end; link += at.step) {
             at.subtract(x[column],
                         at(links[link]) * at(x[pattern_.rows[link]]) * at(inverse_.numbers()[column]));
         }
@@ -232,7 +233,8 @@ void Factor::roots_of(const Vector& x, std::size_t first, Vector& roots) const {
             total += numbers_[pattern_.slot(place, row)] * x[row];
         }
         if (place < pattern_.sparse) {
-            for (std::size_t link = pattern_.starts[place]; link < pattern_.starts[place + 1]; ++link) {
+            const Pattern::Run run = pattern_.runs[place];
+            for (std::size_t link = run.first; link < run.first + run.count * run.step; link += run.step) {
                 total += numbers_[pattern_.first_link() + link] * x[pattern_.rows[link]];
             }
         }
@@ -249,7 +251,7 @@ void Factor::carry_forward(std::size_t first, Vector& pull) const {
         each_linked(pattern_, false,
                     [&](auto at, std::size_t column, std::size_t first_link, std::size_t end) {
                         const auto amount = at(pull[column]) * at(inverse_.numbers()[column]);
-                        for (std::size_t link = first_link; link < end; ++link) {
+                        for (std::size_t link = first_link; link < end; link += at.step) {
                             at.subtract(pull[pattern_.rows[link]], amount * at(links[link]));
                         }
                     });
@@ -350,7 +352,8 @@ void Factor::reverse_links(const Vector& x, const Vector& pull) {
     each_linked(pattern_, true, [&](auto at, std::size_t column, std::size_t first, std::size_t end) {
         const auto inverse = at(inverse_[column]);
         decltype(at(0.0)) total = 0;
-        for (std::size_t link = end; link-- > first;) {
+        for (std::size_t link = end; link > first;) {
+            link -= at.step;
             const std::size_t row = pattern_.rows[link];
             const auto ratio = at(links[link]) * inverse;
             decltype(total) through_dense = 0;
@@ -361,7 +364,7 @@ void Factor::reverse_links(const Vector& x, const Vector& pull) {
             }
             auto slope = -at(x.numbers()[row]) * at(pull.numbers()[column]) * inverse - through_dense -
                          2 * at(slopes[row]) * ratio;
-            for (std::size_t other = end; --other > link;) {
+            for (std::size_t other = end - at.step; other > link; other -= at.step) {
                 const auto joint = at(link_slopes[*--target]);
                 slope -= joint * at(links[other]) * inverse;
                 at.subtract(link_slopes[other], joint * ratio);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include <credence/detail/lists.hpp>
 #include <credence/sdk/lanes.hpp>
@@ -133,31 +134,78 @@ double cost_of(const Columns& columns, std::size_t sparse) {
     return cost;
 }
 
-void link(Pattern& pattern, const Columns& columns) {
-    pattern.starts = {0};
-    for (std::uint32_t column = 0; column < pattern.sparse; ++column) {
-        const auto links = links_of(columns[column], pattern.sparse);
-        pattern.rows.insert(pattern.rows.end(), links.begin(), links.end());
-        pattern.starts.push_back(pattern.rows.size());
+/// Whether the columns from this one on fill Lanes with the same links, to consecutive rows beyond them all.
+bool may_be_wide(const Columns& columns, std::size_t sparse, std::uint32_t column) {
+    const auto links = links_of(columns[column], sparse);
+    bool wide = !links.empty() && column + Lanes::width <= links[0];
+    for (std::uint32_t lane = 1; wide && lane < Lanes::width; ++lane) {
+        wide =
+            std::ranges::equal(links_of(columns[column + lane], sparse), links,
+                               [&](std::uint32_t own, std::uint32_t first) { return own == first + lane; });
     }
-    for (std::uint32_t column = 0; column < pattern.sparse; ++column) {
+    return wide && std::ranges::adjacent_find(links, [](std::uint32_t row, std::uint32_t next) {
+                       return next < row + Lanes::width;
+                   }) == links.end();
+}
+
+/// Lays out the links of `count` columns that go together, and those that they fill in.
+void lay_out_links(Pattern& pattern, const Columns& columns, std::uint32_t column, std::uint32_t count,
+                   std::uint32_t first) {
+    const std::size_t links = links_of(columns[column], pattern.sparse).size();
+    for (std::uint32_t lane = 0; lane < count; ++lane) {
+        pattern.runs[column + lane] = {first + lane, count, static_cast<std::uint32_t>(links)};
+        for (std::size_t link = 0; link < links; ++link) {
+            pattern.rows[first + link * count + lane] = columns[column + lane][link];
+        }
+    }
+}
+
+/// For each pair of a column's links, the link that joins their rows, `lane` columns on.
+Indices targets_of(const Pattern& pattern, std::span<const std::uint32_t> links, std::uint32_t lane) {
+    Indices targets;
+    for (std::size_t first = 0; first < links.size(); ++first) {
+        for (const std::uint32_t second : links.subspan(first + 1)) {
+            targets.push_back(pattern.slot(links[first] + lane, second + lane) - pattern.first_link() - lane);
+        }
+    }
+    return targets;
+}
+
+// From the last column back, as a column is wide only if what it fills in lies side by side.
+void link(Pattern& pattern, const Columns& columns) {
+    std::vector<std::pair<std::uint32_t, bool>> groups;
+    std::uint32_t end = 0;
+    for (std::uint32_t column = 0; column < pattern.sparse;
+         column += groups.back().second ? Lanes::width : 1) {
+        groups.emplace_back(column, may_be_wide(columns, pattern.sparse, column));
+        end += links_of(columns[column], pattern.sparse).size() * (groups.back().second ? Lanes::width : 1);
+    }
+    pattern.rows.resize(end);
+    pattern.runs.resize(pattern.sparse);
+    while (!groups.empty()) {
+        const auto [column, wide] = groups.back();
+        groups.pop_back();
         const auto links = links_of(columns[column], pattern.sparse);
-        if (links.empty()) {
+        const Indices targets = targets_of(pattern, links, 0);
+        if (wide && !std::ranges::all_of(indices(Lanes::width), [&](std::size_t lane) {
+                return targets_of(pattern, links, lane) == targets;
+            })) {
+            for (std::uint32_t lane = 0; lane < Lanes::width; ++lane) {
+                groups.emplace_back(column + lane, false);
+            }
             continue;
         }
-        bool wide = column + Lanes::width <= links[0];
-        for (std::uint32_t lane = 0; wide && lane < Lanes::width; ++lane) {
-            const auto own = links_of(columns[column + lane], pattern.sparse);
-            wide = own.size() == 1 && own[0] == links[0] + lane;
-        }
-        pattern.linked.push_back({column, wide});
-        column += wide ? Lanes::width - 1 : 0;
-        for (std::size_t first = 0; first < links.size(); ++first) {
-            for (const std::uint32_t second : links.subspan(first + 1)) {
-                pattern.targets.push_back(pattern.slot(links[first], second) - pattern.first_link());
-            }
+        const std::uint32_t count = wide ? Lanes::width : 1;
+        end -= links.size() * count;
+        lay_out_links(pattern, columns, column, count, end);
+        if (!links.empty()) {
+            pattern.linked.push_back(
+                {column, end, static_cast<std::uint32_t>(end + links.size() * count), wide});
+            pattern.targets.insert(pattern.targets.end(), targets.rbegin(), targets.rend());
         }
     }
+    std::ranges::reverse(pattern.linked);
+    std::ranges::reverse(pattern.targets);
 }
 
 } // namespace
@@ -168,7 +216,8 @@ std::optional<Pattern> Pattern::of(std::size_t size, std::vector<Pair> pairs, co
     pairs = distinct(std::move(pairs));
     Indices order = fill_reducing_order(size, pairs);
     std::erase_if(order, [&](std::uint32_t column) { return contains(trailing, column); });
-    const std::size_t quiet = put_crowded_last(order, pairs, size);
+    std::size_t quiet = put_crowded_last(order, pairs, size);
+    quiet -= cut_chains(std::span(order).first(quiet), pairs, size, Lanes::width);
     const std::size_t most_sparse = order.size();
     order.insert(order.end(), trailing.begin(), trailing.end());
     std::optional<Columns> columns = filled_in(pairs, inverse_of(order), budget);
@@ -212,9 +261,13 @@ std::uint32_t Pattern::slot(std::uint32_t first, std::uint32_t second) const {
     if (row == column) {
         return column;
     }
-    return first_link() +
-           (std::lower_bound(rows.begin() + starts[column], rows.begin() + starts[column + 1], row) -
-            rows.begin());
+    const Run run = runs[column];
+    const auto before = std::views::iota(0U, run.count);
+    const std::uint32_t link =
+        std::ranges::partition_point(
+            before, [&, row = row](std::uint32_t one) { return rows[run.first + one * run.step] < row; }) -
+        before.begin();
+    return first_link() + run.first + std::size_t{link} * run.step;
 }
 
 } // namespace credence::blocks

@@ -35,15 +35,22 @@ struct Pattern {
     /// Both, padded to whole vectors.
     std::size_t stride = 0;
     std::size_t dense_stride = 0;
-    /// A sparse column that has links. One that is `wide` stands for as many as fill Lanes. They have one
-    /// link each, to consecutive rows beyond them all.
+    /// A sparse column that has links. One that is `wide` stands for as many as fill Lanes. Their links go to
+    /// consecutive rows beyond them all, and lie side by side.
     struct Linked {
         std::uint32_t column;
+        std::uint32_t first_link;
+        std::uint32_t end_of_links;
         bool wide;
     };
     std::vector<Linked> linked;
-    /// Where each sparse column's links start, and each link's row.
-    Indices starts;
+    /// Where the links of each sparse column lie, and each link's row.
+    struct Run {
+        std::uint32_t first;
+        std::uint32_t step;
+        std::uint32_t count;
+    };
+    std::vector<Run> runs;
     Indices rows;
     /// For each pair of links of one column, in order: the link that joins their rows.
     Indices targets;

@@ -48,7 +48,13 @@ bool Planner::can_integrate() const {
                 block.mean_operand && selection_.varies(block.mean) ? selection_.columns() : block.columns;
         }
     }
-    return kept < std::min(most_kept_dense, selection_.columns()) &&
+    // A sampler needs something to move.
+    const std::span<const Term> terms = structure_.model().terms();
+    const bool leaves_some =
+        kept > 0 || std::ranges::any_of(terms, [&](const Term& term) {
+            return term.coordinates > 0 && selection_.block_of(&term - terms.data()) == nullptr;
+        });
+    return leaves_some && kept < std::min(most_kept_dense, selection_.columns()) &&
            std::ranges::all_of(selection_.uses(), [](const Use& use) { return use.normal.has_value(); });
 }
 

@@ -1,6 +1,7 @@
 #include "structure/block.hpp"
 
 #include <credence/abilities.hpp>
+#include <credence/series.hpp>
 
 namespace credence::blocks {
 namespace {
@@ -58,6 +59,8 @@ std::optional<Block> Block::of(Structure& structure, std::size_t term, Aim aim) 
     if (const auto* gaussian = distribution.as<Gaussian>()) {
         block.form = std::make_shared<const Gaussian::Form>(gaussian->gaussian_form(is_mode(aim)));
         take_form(block, structure, operands);
+        // Even at a known scale, a walk or a map ties its elements too closely for a sampler.
+        block.grouped = block.grouped || distribution.as<Continuable>() != nullptr;
         return block;
     }
     block.prior = Prior::flat;

@@ -136,8 +136,8 @@ Register Tracer::of_elementwise(NodeId id, const Indices& elements) {
     for (std::size_t side = 0; clock_ && compares && side < 2; ++side) {
         if (sources[side] == clock_->first && graph_[sources[1 - side]].fixed()) {
             sources[side] = clock_->second;
-            thresholds.push_back(inputs[std::ranges::find(tape.inputs, trace(sources[1 - side], elements)) -
-                                        tape.inputs.begin()]);
+            const Register moment = trace(sources[1 - side], elements);
+            thresholds.push_back(inputs[std::ranges::find(tape.inputs, moment) - tape.inputs.begin()]);
         }
     }
     const auto operands = mapped(sources, [&](NodeId source) { return trace(source, elements); });
