@@ -83,8 +83,55 @@ def change_point(random: Random) -> Columns:
             "count": [poisson(random, 3 if year < 41 else 1) for year in range(1, 113)]}
 
 
+def kinetics(random: Random) -> Columns:
+    columns: Columns = {"subject": [], "hour": [], "dose": [], "level": []}
+    for subject in range(1, 101):
+        absorption, elimination = random.lognormvariate(0.4, 0.4), random.lognormvariate(-2.5, 0.25)
+        height = absorption / (absorption - elimination) / random.lognormvariate(3.4, 0.15)
+        for planned in (0.5, 1, 2, 4, 8, 12, 24):
+            hour = planned * random.uniform(0.9, 1.1)
+            level = 300 * height * (math.exp(-elimination * hour) - math.exp(-absorption * hour))
+            for column, value in zip(columns.values(), (subject, hour, 300, level * random.lognormvariate(0, 0.15))):
+                column.append(value)
+    return columns
+
+
+def stiff(random: Random) -> Columns:
+    """The binding is so fast that the Michaelis-Menten curve serves to simulate."""
+    total, left = 1.0, []
+    for step in range(1, 2401):
+        free = (total - 0.7 + math.sqrt((total - 0.7) ** 2 + 2.4 * total)) / 2
+        total -= 0.01 * 1.2 * (total - free)
+        if step % 200 == 0:
+            left.append(free * random.lognormvariate(0, 0.08))
+    return {"minute": list(range(2, 25, 2)), "left": left}
+
+
+def learning(random: Random) -> Columns:
+    columns: Columns = {"person": [], "choice": [], "reward": []}
+    for person in range(1, 31):
+        rate, worth = 1 / (1 + math.exp(-random.gauss(-1, 0.7))), [0.5, 0.5]
+        for trial in range(80):
+            choice = int(random.random() < 1 / (1 + math.exp(-4 * (worth[1] - worth[0]))))
+            reward = int(random.random() < (0.75 if choice == trial // 20 % 2 else 0.25))
+            worth[choice] += rate * (reward - worth[choice])
+            for column, value in zip(columns.values(), (person, choice, reward)):
+                column.append(value)
+    return columns
+
+
+def renewal(random: Random) -> Columns:
+    infections = [8.0] * 6
+    for day in range(105):
+        recent = sum(share * past for share, past in zip((0.1, 0.15, 0.2, 0.25, 0.2, 0.1), infections[-6:]))
+        infections.append(math.exp(0.45 * math.cos(day // 7 / 3.5)) * recent)
+    return {"week": [day // 7 + 1 for day in range(105)],
+            "cases": [poisson(random, random.gammavariate(20, mean / 20)) for mean in infections[6:]]}
+
+
 SIMULATORS = {simulate.__name__: simulate
-              for simulate in (crossed, dose_response, volatility, latent_gp, occupancy, change_point)}
+              for simulate in (crossed, dose_response, volatility, latent_gp, occupancy, change_point,
+                               kinetics, stiff, learning, renewal)}
 
 
 class Marginal(NamedTuple):

@@ -27,9 +27,8 @@ public:
     [[nodiscard]] virtual Dependence dependence(std::size_t /*operand*/) const {
         return Dependence::continuous;
     }
-    /// Whether the result falls into independent parts, such as the series of a population, of which the k-th
-    /// reads only the k-th element of each operand that has several.
-    [[nodiscard]] virtual bool keeps_units_apart() const { return false; }
+    /// For a function that runs along series, such as a recurrence: how many, none of which reads another.
+    [[nodiscard]] virtual std::size_t series_count() const { return 0; }
 
     virtual void forward(Operands operands, std::span<double> result, Scratch& scratch) const = 0;
     /// Adds to the operands' gradients. Where `result_gradient` is zero it adds nothing, even if the

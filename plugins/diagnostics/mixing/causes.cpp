@@ -171,12 +171,12 @@ void add_hierarchies(const Examination& found, const Model& model, bool rough, C
                             "may not enter: write the prior of {1} as noncentered({2}(...))",
                             hierarchy.scale->name, group.name, group.call.callee));
             last = &group;
-        } else if (const auto inner = std::ranges::find_if(
-                       group.call.inner, [](const Given& given) { return given.distribution != nullptr; });
-                   !hierarchy.centred && !has_neck && inner != group.call.inner.end()) {
+        } else if (const auto& inner = group.call.inner; !hierarchy.centred && !has_neck &&
+                                                         inner.size() == 1 &&
+                                                         inner.front().distribution != nullptr) {
             causes.push_back(fmt::format("the data pin down {0} and its scale {1}, and then the centred form "
                                          "mixes better: write the prior of {0} as a plain {2}(...)",
-                                         group.name, hierarchy.scale->name, inner->callee));
+                                         group.name, hierarchy.scale->name, inner.front().callee));
             last = &group;
         }
     }

@@ -121,7 +121,8 @@ void sort_by_height(Indices& order, Columns& columns, std::size_t count) {
     columns = std::move(sorted);
 }
 
-double cost_of(const Columns& columns, std::size_t sparse) {
+/// With `cut`, the columns of two links are those of chains, which are wide.
+double cost_of(const Columns& columns, std::size_t sparse, bool cut) {
     // Beyond this the dense columns leave the cache.
     constexpr double cached = 300;
     const auto dense = static_cast<double>(columns.size() - sparse + 1);
@@ -129,7 +130,7 @@ double cost_of(const Columns& columns, std::size_t sparse) {
                   dense * (15 + dense * (1 + vector_cost * dense * (dense < cached ? 0.5 : 1.5)));
     for (std::size_t column = 0; column < sparse; ++column) {
         const auto links = static_cast<double>(links_of(columns[column], sparse).size());
-        cost += links * (4 + links + 1.5 * dense) / (links == 1 ? 2 : 1);
+        cost += links * (4 + links + 1.5 * dense) / (links == 1 ? 2 : links == 2 && cut ? 5 : 1);
     }
     return cost;
 }
@@ -216,23 +217,23 @@ std::optional<Pattern> Pattern::of(std::size_t size, std::vector<Pair> pairs, co
     pairs = distinct(std::move(pairs));
     Indices order = fill_reducing_order(size, pairs);
     std::erase_if(order, [&](std::uint32_t column) { return contains(trailing, column); });
-    std::size_t quiet = put_crowded_last(order, pairs, size);
-    quiet -= cut_chains(std::span(order).first(quiet), pairs, size, Lanes::width);
+    const std::size_t quiet = put_crowded_last(order, pairs, size);
+    const std::size_t joints = cut_chains(std::span(order).first(quiet), pairs, size, Lanes::width);
     const std::size_t most_sparse = order.size();
     order.insert(order.end(), trailing.begin(), trailing.end());
     std::optional<Columns> columns = filled_in(pairs, inverse_of(order), budget);
     if (!columns) {
         return std::nullopt;
     }
-    sort_by_height(order, *columns, quiet);
+    sort_by_height(order, *columns, quiet - joints);
 
-    Pattern pattern{.place = inverse_of(order), .cost = cost_of(*columns, 0)};
+    Pattern pattern{.place = inverse_of(order), .cost = cost_of(*columns, 0, false)};
     for (std::size_t fewer = 0; fewer < most_sparse; fewer += 1 + fewer / 32) {
         const std::size_t dense = size - most_sparse + fewer;
         if (vector_cost * std::pow(dense, 3) / 2 > pattern.cost) {
             break;
         }
-        if (const double cost = cost_of(*columns, most_sparse - fewer); cost < pattern.cost) {
+        if (const double cost = cost_of(*columns, most_sparse - fewer, joints > 0); cost < pattern.cost) {
             pattern.cost = cost;
             pattern.sparse = most_sparse - fewer;
         }

@@ -17,7 +17,9 @@ std::vector<Group> groups_of(const Structure& structure, const Use& use) {
     std::size_t first = 0;
     for (const NodeId cut : use.cuts) {
         const std::size_t size = structure.node(cut).size;
-        const std::size_t width = size % rows == 0 && size / rows <= widest ? size / rows : 1;
+        const std::size_t width = use.series == 1                             ? size
+                                  : size % rows == 0 && size / rows <= widest ? size / rows
+                                                                              : 1;
         for (std::size_t column = 0; column < width; ++column) {
             Indices& list = by_length[size / width].emplace_back();
             for (std::size_t element = column; element < size; element += width) {

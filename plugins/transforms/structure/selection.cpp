@@ -17,16 +17,6 @@ bool is_linear_call(const Structure& structure, const Node& node) {
     return true;
 }
 
-namespace {
-
-/// Whether a node is another followed by one number of data, as what stands before a series is.
-bool appends_data(const Structure& structure, const Node& node) {
-    return node.operation == Operation::collect && node.inputs.size() == 2 &&
-           structure.node(node.inputs[1]).fixed() && structure.node(node.inputs[1]).size == 1;
-}
-
-} // namespace
-
 bool reads_summed(const Structure& structure, std::vector<NodeId> pending) {
     for (std::set<NodeId> seen; !pending.empty();) {
         const NodeId id = pending.back();
@@ -148,20 +138,27 @@ Selection::Role Selection::work_out(const Node& node) const {
     return role;
 }
 
-bool Selection::find_cuts(NodeId id, std::set<NodeId>& seen, std::vector<NodeId>& cuts) const {
+bool Selection::find_cuts(NodeId id, std::set<NodeId>& seen, Use& use, bool along_series) const {
     const Role& role = role_of(id);
     if (!role.varies || !seen.insert(id).second) {
         return true;
     }
     const Node& node = structure_.node(id);
-    if (role.linear || node.operation == Operation::parameter) {
-        cuts.push_back(id);
+    // Along series, the rows that one number is spread over all act together.
+    const bool spreads = along_series && node.operation == Operation::gather &&
+                         structure_.node(node.inputs[0]).size < node.size;
+    if ((role.linear && !spreads) || node.operation == Operation::parameter) {
+        use.cuts.push_back(id);
         return true;
     }
-    bool by_row = node.elementwise || node.operation == Operation::gather ||
-                  node.function->keeps_units_apart() || appends_data(structure_, node);
+    const std::size_t series = node.function->series_count();
+    use.series = std::max(use.series, series);
+    along_series = along_series || series > 0;
+    bool by_row = along_series || node.elementwise || node.operation == Operation::gather ||
+                  (node.operation == Operation::collect && node.inputs.size() == 2 &&
+                   structure_.node(node.inputs[1]).size == 1);
     for (const NodeId input : node.inputs) {
-        by_row = find_cuts(input, seen, cuts) && by_row;
+        by_row = find_cuts(input, seen, use, along_series) && by_row;
     }
     return by_row;
 }
@@ -230,11 +227,11 @@ std::vector<NodeId> Selection::faults_of(std::size_t term) {
         const bool is_linear_mean = operand == mean && role.linear;
         in_mean_alone = in_mean_alone && (is_linear_mean || !role.varies) && !role.summed;
         if (!is_linear_mean || !is_prior) {
-            by_row = find_cuts(operands[operand], seen, use.cuts) && by_row;
+            by_row = find_cuts(operands[operand], seen, use) && by_row;
         }
     }
     if (in_turn) {
-        find_cuts(structure_.parameter(term), seen, use.cuts);
+        find_cuts(structure_.parameter(term), seen, use);
         in_mean_alone = in_mean_alone && use.normal;
     }
     // A discrete parameter's prior shapes the blocks as a likelihood does.
@@ -245,7 +242,14 @@ std::vector<NodeId> Selection::faults_of(std::size_t term) {
         use.normal.reset();
         std::vector<NodeId> faults = use.cuts;
         const auto* likelihood = distribution != nullptr ? distribution->as<Likelihood>() : nullptr;
-        if (by_row && (likelihood == nullptr || likelihood->independent_rows())) {
+        // The curvature among all the elements of one series is a dense matrix.
+        constexpr std::size_t most_together = 200;
+        std::size_t together = 0;
+        for (const NodeId cut : use.cuts) {
+            together += use.series == 1 ? structure_.node(cut).size : 0;
+        }
+        if (by_row && together <= most_together &&
+            (likelihood == nullptr || likelihood->independent_rows())) {
             std::erase_if(faults, [&](NodeId cut) { return role_of(cut).grouped; });
         }
         if (!faults.empty()) {

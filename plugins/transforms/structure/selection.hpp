@@ -14,6 +14,9 @@ struct Use {
     std::optional<LocationScale::Form> normal{};
     /// The nodes at which it stops being linear in them. A lognormal block is one, for its log.
     std::vector<NodeId> cuts{};
+    /// If the way from those runs along series: how many. With one, each element acts together with all
+    /// others.
+    std::size_t series = 0;
 };
 
 /// Whether a node depends on a discrete parameter.
@@ -58,8 +61,9 @@ private:
 
     const Role& role_of(NodeId id) const;
     [[nodiscard]] Role work_out(const Node& node) const;
-    /// Adds the linear nodes under this one. False if the way down to them mixes rows.
-    bool find_cuts(NodeId id, std::set<NodeId>& seen, std::vector<NodeId>& cuts) const;
+    /// Adds the linear nodes under this one to the use's cuts. False if the way down to them mixes rows,
+    /// other than along series.
+    bool find_cuts(NodeId id, std::set<NodeId>& seen, Use& use, bool along_series = false) const;
     [[nodiscard]] std::set<std::size_t> terms_under(NodeId id) const;
     /// The lesser side of a product of blocks whose groups cross, as items and persons do, if there is one.
     [[nodiscard]] std::optional<NodeId> crossed_factor(const std::set<NodeId>& nodes) const;

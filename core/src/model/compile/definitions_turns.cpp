@@ -31,17 +31,20 @@ bool reads_parameter(const Graph& graph, NodeId node, const std::set<NodeId>& pa
 } // namespace
 
 Timeline Definitions::make_timeline(const Position& use) {
-    const auto first_column = [&]() -> const Column* {
+    const auto longest_outcome = [&] {
+        const Column* longest = nullptr;
         for (const Line& line : text().likelihoods) {
             for (const std::string& name : names_used(line.name)) {
-                if (const Column* column = is_data(name) ? from_data(name, line.position).along : nullptr) {
-                    return column;
-                }
+                const Column* column = is_data(name) ? from_data(name, line.position).along : nullptr;
+                longest = column != nullptr && (longest == nullptr ||
+                                                column->shape.axes[0].size > longest->shape.axes[0].size)
+                              ? column
+                              : longest;
             }
         }
-        return nullptr;
+        return longest;
     };
-    return read_timeline(*this, first_column, use);
+    return read_timeline(*this, longest_outcome, use);
 }
 
 void Definitions::begins_series(const Syntax& call) {

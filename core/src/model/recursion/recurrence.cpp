@@ -6,6 +6,9 @@
 
 #include <credence/detail/lists.hpp>
 
+#include <set>
+#include <utility>
+
 namespace credence {
 namespace {
 
@@ -26,6 +29,9 @@ void add_multiple(double amount, const double* __restrict from, double* __restri
 
 /// The passes over the rows, for any way from the slots to the states.
 class Recurrence : public Function {
+public:
+    [[nodiscard]] std::size_t series_count() const final { return feedback_.bounds.size() - 1; }
+
 protected:
     explicit Recurrence(Feedback feedback) : feedback_(std::move(feedback)), rows_(feedback_.rows()) {}
 
@@ -61,6 +67,29 @@ protected:
                 }
             }
         }
+    }
+
+    template <class Amount> void add_by_row(const Operand& operand, Amount amount) const {
+        if (operand.gradient.size() == 1) {
+            double total = 0;
+#pragma omp simd reduction(+ : total)
+            for (std::size_t row = 0; row < rows_; ++row) {
+                total += amount(row);
+            }
+            operand.gradient[0] += total;
+            return;
+        }
+        for (std::size_t row = 0; row < operand.gradient.size(); ++row) {
+            operand.gradient[row] += amount(row);
+        }
+    }
+
+    /// A zero amount times an undefined factor is zero.
+    void add_products(const Operand& operand, const double* amounts, const double* factors) const {
+        add_by_row(operand, [&](std::size_t row) {
+            const double product = amounts[row] * factors[row];
+            return amounts[row] == 0 ? 0 : product;
+        });
     }
 
     Feedback feedback_;
@@ -169,11 +198,8 @@ public:
         }
         for (const auto& [state, slot, operand] : terms_) {
             const double* amounts = &adjoints[state * rows_];
-            if (const double* slots = slot ? &result[slot_at(*slot, 0)] : nullptr) {
-                add_by_row(operands[operand], [&](std::size_t row) {
-                    const double product = amounts[row] * slots[row];
-                    return amounts[row] == 0 ? 0 : product;
-                });
+            if (slot) {
+                add_products(operands[operand], amounts, &result[slot_at(*slot, 0)]);
             } else {
                 add_by_row(operands[operand], [&](std::size_t row) { return amounts[row]; });
             }
@@ -181,21 +207,6 @@ public:
     }
 
 private:
-    template <class Amount> void add_by_row(const Operand& operand, Amount amount) const {
-        if (operand.gradient.size() == 1) {
-            double total = 0;
-#pragma omp simd reduction(+ : total)
-            for (std::size_t row = 0; row < rows_; ++row) {
-                total += amount(row);
-            }
-            operand.gradient[0] += total;
-            return;
-        }
-        for (std::size_t row = 0; row < operand.gradient.size(); ++row) {
-            operand.gradient[row] += amount(row);
-        }
-    }
-
     /// Its numbers from the row `first` on, in steps of `stride`.
     static auto along(const Operand& operand, std::size_t first, std::ptrdiff_t stride) {
         const bool shared = operand.values.size() == 1;
@@ -237,20 +248,55 @@ private:
     bool first_order_;
 };
 
-/// After the slots, its result has each row's derivatives of the states: by the slots, and then by the inputs
-/// that vary.
+/// Seeds that no output reads together can share a direction, as those of separate columns do. Gives each
+/// one's.
+Indices shared_directions(std::span<const Indices> read, std::size_t seeds) {
+    std::vector<Indices> readers(seeds);
+    for (std::uint32_t output = 0; output < read.size(); ++output) {
+        for (const std::uint32_t seed : read[output]) {
+            readers[seed].push_back(output);
+        }
+    }
+    std::vector<std::set<std::uint32_t>> taken(read.size());
+    return mapped(readers, [&](const Indices& outputs) {
+        std::uint32_t direction = 0;
+        while (std::ranges::any_of(outputs,
+                                   [&](std::uint32_t output) { return taken[output].contains(direction); })) {
+            ++direction;
+        }
+        for (const std::uint32_t output : outputs) {
+            taken[output].insert(direction);
+        }
+        return direction;
+    });
+}
+
+/// After the slots, its result has each row's derivatives of the states, by the slots and the inputs that
+/// they read.
 class TapedRecurrence final : public Recurrence {
 public:
     /// The inputs are the operands from `first_input` on.
     TapedRecurrence(Feedback feedback, const Tape& tape, std::size_t first_input,
-                    std::vector<std::size_t> varying)
+                    std::span<const std::size_t> varying)
         : Recurrence(std::move(feedback)), tape_(tape), first_input_(first_input),
-          varying_(std::move(varying)), directions_(tape.holes + varying_.size()),
-          jumps_(tape.jumping_inputs()) {}
-
-    [[nodiscard]] std::size_t size() const {
-        return feedback_.size() + rows_ * feedback_.states * directions_;
+          seeds_(all_indices(tape.holes)), jumps_(tape.jumping_inputs()) {
+        for (const std::size_t input : varying) {
+            seeds_.push_back(tape.inputs[input]);
+        }
+        const std::vector<Indices> read = tape.seeds_read(seeds_);
+        directions_ = shared_directions(read, seeds_.size());
+        for (std::size_t state = 0; state < read.size(); ++state) {
+            for (const std::uint32_t seed : read[state]) {
+                const bool by_slot = seed < tape.holes;
+                partials_.push_back({tape.outputs[state], directions_[seed], state * rows_,
+                                     by_slot ? slot_at(seed, 0) : first_input + varying[seed - tape.holes]});
+                by_slots_ += by_slot ? 1 : 0;
+                std::swap(partials_.back(), partials_[by_slot ? by_slots_ - 1 : partials_.size() - 1]);
+            }
+        }
     }
+
+    [[nodiscard]] std::size_t size() const { return feedback_.size() + rows_ * partials_.size(); }
 
     [[nodiscard]] Dependence dependence(std::size_t operand) const override {
         return operand >= first_input_ && jumps_[operand - first_input_] ? Dependence::stepwise
@@ -260,11 +306,10 @@ public:
     void forward(Operands operands, std::span<double> result, Scratch& /*scratch*/) const override {
         const bool with_gradient =
             std::ranges::any_of(operands, [](const Operand& one) { return !one.gradient.empty(); });
-        const std::size_t directions = with_gradient ? directions_ : 0;
+        const auto partials = std::span(partials_).first(with_gradient ? partials_.size() : 0);
         runners_[with_gradient ? 1 : 0].with(
-            [&] { return make_runner(directions); },
+            [&] { return make_runner(with_gradient); },
             [&](TapeRunner& runner) {
-                double* slopes = result.data() + feedback_.size();
                 run_forwards(operands, result, [&](std::size_t row) {
                     for (Register slot = 0; slot < tape_.holes; ++slot) {
                         runner.value(slot) = result[slot_at(slot, row)];
@@ -275,7 +320,10 @@ public:
                     runner.run();
                     for (std::size_t state = 0; state < feedback_.states; ++state) {
                         result[state * rows_ + row] = runner.value(tape_.outputs[state]);
-                        slopes = std::copy_n(runner.derivatives(tape_.outputs[state]), directions, slopes);
+                    }
+                    for (std::size_t place = first_partial_ + row; const Partial& partial : partials) {
+                        result[std::exchange(place, place + rows_)] =
+                            runner.derivatives(partial.output)[partial.direction];
                     }
                 });
             });
@@ -287,40 +335,45 @@ public:
         const std::span<double> adjoints = frame.take(feedback_.size());
         std::copy_n(result_gradient.begin(), adjoints.size(), adjoints.begin());
         run_backwards(operands, result, adjoints, [&](std::size_t row) {
-            for (std::size_t state = 0; state < feedback_.states; ++state) {
-                const double amount = adjoints[state * rows_ + row];
-                if (amount == 0) {
-                    continue;
-                }
-                const double* slopes =
-                    &result[adjoints.size() + (row * feedback_.states + state) * directions_];
-                for (std::size_t slot = 0; slot < tape_.holes; ++slot) {
-                    adjoints[slot_at(slot, row)] += amount * *slopes++;
-                }
-                for (const std::size_t input : varying_) {
-                    operands[first_input_ + input].add_gradient(row, amount * *slopes++);
+            for (std::size_t place = 0; place < by_slots_; ++place) {
+                if (const double amount = adjoints[partials_[place].state + row]; amount != 0) {
+                    adjoints[partials_[place].source + row] +=
+                        amount * result[first_partial_ + place * rows_ + row];
                 }
             }
         });
+        for (std::size_t place = by_slots_; place < partials_.size(); ++place) {
+            add_products(operands[partials_[place].source], &adjoints[partials_[place].state],
+                         &result[first_partial_ + place * rows_]);
+        }
     }
 
 private:
-    [[nodiscard]] std::unique_ptr<TapeRunner> make_runner(std::size_t directions) const {
-        std::vector<Register> seeded = all_indices(tape_.holes);
-        for (const std::size_t input : varying_) {
-            seeded.push_back(tape_.inputs[input]);
-        }
-        auto runner = std::make_unique<TapeRunner>(tape_, directions, seeded);
-        for (std::size_t direction = 0; direction < directions; ++direction) {
-            runner->derivatives(seeded[direction])[direction] = 1;
+    struct Partial {
+        Register output;
+        std::uint32_t direction;
+        /// Where the state begins in the result; and where the slot does, or else the input's operand.
+        std::size_t state;
+        std::size_t source;
+    };
+
+    [[nodiscard]] std::unique_ptr<TapeRunner> make_runner(bool with_gradient) const {
+        auto runner = std::make_unique<TapeRunner>(
+            tape_, with_gradient ? std::ranges::max(directions_) + 1 : 0, seeds_);
+        for (std::size_t seed = 0; with_gradient && seed < seeds_.size(); ++seed) {
+            runner->derivatives(seeds_[seed])[directions_[seed]] = 1;
         }
         return runner;
     }
 
     Tape tape_;
     std::size_t first_input_;
-    std::vector<std::size_t> varying_;
-    std::size_t directions_;
+    std::size_t first_partial_ = feedback_.size();
+    std::vector<Register> seeds_;
+    Indices directions_;
+    /// The first `by_slots_` are by slots.
+    std::vector<Partial> partials_;
+    std::size_t by_slots_ = 0;
     std::vector<bool> jumps_;
     /// Without derivatives, and with them.
     std::array<Pool<TapeRunner>, 2> runners_;
@@ -350,7 +403,7 @@ NodeId add_recurrence(Graph& graph, Feedback feedback, const Tape& tape, std::sp
     std::vector<std::size_t> varying = indices(draws ? 0 : inputs.size());
     std::erase_if(varying, [&](std::size_t input) { return graph[inputs[input]].fixed(); });
     const auto function =
-        std::make_shared<TapedRecurrence>(std::move(feedback), tape, operands.size(), std::move(varying));
+        std::make_shared<TapedRecurrence>(std::move(feedback), tape, operands.size(), varying);
     operands.insert(operands.end(), inputs.begin(), inputs.end());
     return graph.add({.operation = Operation::other,
                       .size = function->size(),

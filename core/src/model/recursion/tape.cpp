@@ -45,6 +45,21 @@ bool Tape::is_linear(std::size_t count, std::size_t end) const {
     return std::ranges::all_of(outputs, [&](Register output) { return degrees[output] < 2; });
 }
 
+std::vector<Indices> Tape::seeds_read(std::span<const Register> seeds) const {
+    std::vector<Indices> read(registers);
+    for (std::uint32_t place = 0; place < seeds.size(); ++place) {
+        read[seeds[place]] = {place};
+    }
+    for (const Step& step : steps) {
+        Indices all;
+        for (const Register operand : operands_of(step)) {
+            all.insert(all.end(), read[operand].begin(), read[operand].end());
+        }
+        read[step.result] = distinct(std::move(all));
+    }
+    return mapped(outputs, [&](Register output) { return read[output]; });
+}
+
 std::vector<bool> Tape::jumping_inputs() const {
     std::vector<bool> jumps(registers);
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) {

@@ -38,6 +38,8 @@ struct Tape {
     [[nodiscard]] std::vector<Register> operands_of(const Step& step) const;
     /// Whether the outputs are affine in the first `count` holes, and don't read the others up to `end`.
     [[nodiscard]] bool is_linear(std::size_t count, std::size_t end) const;
+    /// For each output: the places among `seeds` of the registers that it reads, in rising order.
+    [[nodiscard]] std::vector<Indices> seeds_read(std::span<const Register> seeds) const;
     /// For each input: whether it reaches a comparison, so that the outputs jump with it.
     [[nodiscard]] std::vector<bool> jumping_inputs() const;
 

@@ -16,17 +16,16 @@ namespace {
 class Trajectory final : public Function {
 public:
     Trajectory(Itinerary itinerary, const Tape& tape, std::vector<const SolverDeclaration*> solvers,
-               const OdeSystem& system, std::vector<std::size_t> seeded, std::vector<std::size_t> varying,
-               bool apart)
+               const OdeSystem& system, std::vector<std::size_t> seeded, std::vector<std::size_t> varying)
         : itinerary_(std::move(itinerary)), tape_(tape), solvers_(std::move(solvers)), system_(system),
           seeded_(std::move(seeded)), varying_(std::move(varying)), jumps_(tape.jumping_inputs()),
-          apart_(apart), series_count_(itinerary_.first_legs.size() - 1),
+          series_count_(itinerary_.first_legs.size() - 1),
           first_point_(OdeSystem::padded(system.states * itinerary_.row_count)) {}
 
     [[nodiscard]] std::size_t size() const {
         return first_point_ + itinerary_.times.size() * system_.point_size();
     }
-    [[nodiscard]] bool keeps_units_apart() const override { return apart_; }
+    [[nodiscard]] std::size_t series_count() const override { return series_count_; }
 
     [[nodiscard]] Dependence dependence(std::size_t operand) const override {
         const std::size_t first = 2 * system_.states;
@@ -197,7 +196,7 @@ private:
     std::vector<std::size_t> seeded_;
     std::vector<std::size_t> varying_;
     std::vector<bool> jumps_;
-    bool apart_;
+
     std::size_t series_count_;
     std::size_t first_point_;
     /// Without derivatives, and with them.
@@ -218,11 +217,8 @@ NodeId add_trajectory(Graph& graph, Itinerary itinerary, const Tape& tape, std::
     std::vector<std::size_t> varying = indices(tape.inputs.size());
     std::erase_if(varying, [&](std::size_t input) { return is_fixed(operands[2 * states + input]); });
     settings.directions = seeded.size() + varying.size();
-    const bool apart = std::ranges::all_of(
-        varying, [&](std::size_t input) { return graph[operands[2 * states + input]].size <= series; });
-    const auto function =
-        std::make_shared<Trajectory>(std::move(itinerary), tape, std::move(solvers), settings,
-                                     std::move(seeded), std::move(varying), apart);
+    const auto function = std::make_shared<Trajectory>(std::move(itinerary), tape, std::move(solvers),
+                                                       settings, std::move(seeded), std::move(varying));
     return graph.add({.operation = Operation::other,
                       .size = function->size(),
                       .inputs = std::move(operands),

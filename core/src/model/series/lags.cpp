@@ -47,12 +47,15 @@ Compiled SeriesCompiler::lagged_value(const Syntax& call, Expressions& expressio
     return by_row(std::move(value), call);
 }
 
-NodeId SeriesCompiler::read_weights(const Syntax& weights, std::size_t& count) {
+/// In a table with a column for each series, those are the series that a matrix has rows for.
+void SeriesCompiler::read_weights(const Syntax& weights, std::size_t width, Lag& lag) {
     const Timeline& line = timeline({});
     const Compiled value = scope_.expressions().numbers(weights);
     scope_.require_complete(value);
     const Timeline& fitted = scope_.fitted().series().timeline(weights.position);
-    const bool by_series = value.shape.rank() == 2;
+    const bool by_column =
+        value.shape.rank() == 2 && !line.by && width > 1 && value.shape.axes[0].size == width;
+    const bool by_series = value.shape.rank() == 2 && !by_column;
     if (value.shape.rank() == 0 || value.shape.rank() > 2 ||
         (by_series && !is_by_label(value) && value.shape.axes[0].size != fitted.series_count())) {
         throw InputError(weights.position, fmt::format("the weights of lag_sum are a vector, or a matrix "
@@ -73,12 +76,14 @@ NodeId SeriesCompiler::read_weights(const Syntax& weights, std::size_t& count) {
             return static_cast<std::uint32_t>(*row);
         });
     }
-    count = value.shape.axes.back().size;
-    Indices elements = elements_of_rows(rows, count);
-    for (std::size_t first = 0; first < elements.size(); first += count) {
-        std::ranges::reverse(std::span(elements).subspan(first, count));
+    lag.rows = value.shape.axes.back().size;
+    for (std::uint32_t column = 0; column < (by_column ? width : 1); ++column) {
+        Indices elements = elements_of_rows(by_column ? Indices{column} : rows, lag.rows);
+        for (std::size_t first = 0; first < elements.size(); first += lag.rows) {
+            std::ranges::reverse(std::span(elements).subspan(first, lag.rows));
+        }
+        lag.weights.push_back(graph_.gather(value.node, std::move(elements)));
     }
-    return graph_.gather(value.node, std::move(elements));
 }
 
 /// `like` has the shape and the labels of what is lagged.
@@ -97,7 +102,7 @@ SeriesCompiler::Lag SeriesCompiler::read_lag(const Syntax& call, const Compiled&
     }
     Lag lag;
     if (arguments.kind == SeriesCall::lag_sum) {
-        lag.weights = read_weights(*arguments.other, lag.rows);
+        read_weights(*arguments.other, like.shape.size() / line.size(), lag);
     } else if (arguments.other != nullptr) {
         const Compiled count = scope_.expressions().numbers(*arguments.other);
         const Node& node = graph_[count.node];
@@ -150,12 +155,11 @@ Compiled SeriesCompiler::shifted(const Compiled& value, const Lag& lag) {
 
 void SeriesCompiler::add_slots(const Lag& lag, std::size_t first_state, std::size_t width, Feedback& feedback,
                                std::vector<NodeId>& operands) {
-    std::optional<std::size_t> weights;
-    if (lag.weights) {
-        weights = operands.size();
-        operands.push_back(*lag.weights);
-    }
+    const std::size_t first = operands.size();
+    operands.insert(operands.end(), lag.weights.begin(), lag.weights.end());
     for (std::size_t column = 0; column < width; ++column) {
+        const auto weights =
+            lag.weights.empty() ? std::nullopt : std::optional(first + column % lag.weights.size());
         feedback.slots.push_back({first_state + column, lag.rows, operands.size(), weights});
         operands.push_back(lag.start ? by_place(*lag.start, column) : graph_.constant(not_a_number));
     }
@@ -165,7 +169,7 @@ void SeriesCompiler::add_slots(const Lag& lag, std::size_t first_state, std::siz
 Compiled SeriesCompiler::plain_lag(const Syntax& call) {
     const Compiled value = lagged_value(call, scope_.expressions());
     const Lag lag = read_lag(call, value);
-    if (!lag.weights) {
+    if (lag.weights.empty()) {
         return shifted(value, lag);
     }
     const Timeline& line = timeline({});

@@ -32,8 +32,8 @@ private:
         std::size_t rows = 1;
         /// One number, or the state's shape. Nothing if the first rows lack a lag.
         std::optional<Compiled> start{};
-        /// As for Feedback::Slot.
-        std::optional<NodeId> weights{};
+        /// As for Feedback::Slot: for all the numbers in a row, or for each.
+        std::vector<NodeId> weights{};
     };
 
     // series_compiler.cpp
@@ -57,7 +57,7 @@ private:
     // lags.cpp
     Compiled lagged_value(const Syntax& call, Expressions& expressions);
     Lag read_lag(const Syntax& call, const Compiled& like);
-    NodeId read_weights(const Syntax& weights, std::size_t& count);
+    void read_weights(const Syntax& weights, std::size_t width, Lag& lag);
     Compiled shifted(const Compiled& value, const Lag& lag);
     void add_slots(const Lag& lag, std::size_t first_state, std::size_t width, Feedback& feedback,
                    std::vector<NodeId>& operands);
