@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 from typing import Callable, Iterator, NamedTuple
 
-from process import run
+from process import Cost, run
 
 Pipeline = dict[str, object]
 
@@ -89,6 +89,47 @@ def steps(folder: Path, size: int) -> Pipeline:
     return multilevel(folder, 10, 30, [short_nuts(), *summaries])
 
 
+def series(folder: Path, rows: int, model: Pipeline) -> Pipeline:
+    random = Random(1)
+    table = write_table(folder / f"series-{rows}.csv", ["t", "y"],
+                        ([str(t), f"{random.gauss(2 * (t // 50 % 2), 1):.4f}"] for t in range(rows)))
+    return {"data": table, "model": model, "steps": [short_nuts()]}
+
+
+def recurrence(folder: Path, size: int) -> Pipeline:
+    return series(folder, size, {
+        "priors": {"carry": "beta(2, 2)", "gain": "normal(0, 1)", "sigma": "half_normal(1)"},
+        "let": {"mood": "carry * tanh(lag(mood, start=0)) + gain * lag(y, start=0)"},
+        "likelihood": {"y": "normal(mood, sigma)"}})
+
+
+def hidden_chain(folder: Path, size: int) -> Pipeline:
+    return series(folder, size, {
+        "priors": {"moves[2, 2]": "dirichlet(1)", "centre[2]": "ordered(normal(0, 3))",
+                   "_state": "markov([0.5, 0.5], moves)"},
+        "likelihood": {"y": "normal(centre[_state], 1)"}})
+
+
+def walk(folder: Path, size: int) -> Pipeline:
+    return series(folder, size, {
+        "priors": {"step": "half_normal(1)", "sigma": "half_normal(1)",
+                   "level[t]": "random_walk(step, start=normal(0, 3))"},
+        "likelihood": {"y": "normal(level[t], sigma)"}})
+
+
+def areas(folder: Path, size: int) -> Pipeline:
+    """A square grid, whose factor fills in more than that of most real maps."""
+    random, side = Random(1), math.isqrt(size)
+    counts = write_table(folder / f"areas-{size}.csv", ["area", "y"],
+                         ([str(area), f"{random.gauss(math.sin(area % side / 4), 0.5):.4f}"] for area in range(size)))
+    pairs = write_table(folder / f"pairs-{size}.csv", ["a", "b"],
+                        ([str(area), str(area + gap)] for area in range(size) for gap in (1, side)
+                         if area + gap < size and (gap > 1 or (area + 1) % side > 0)))
+    return {"data": [counts, pairs], "steps": [short_nuts()],
+            "model": {"priors": {"sd": "half_normal(1)", "u[area]": "icar(a, b, sd)"},
+                      "likelihood": {"y": "normal(u[area], 0.5)"}}}
+
+
 class Case(NamedTuple):
     pipeline: Callable[[Path, int], Pipeline]
     size: int
@@ -97,13 +138,34 @@ class Case(NamedTuple):
 
 CASES = {case.pipeline.__name__: case for case in (
     Case(rows_by_formula, 100_000, 480), Case(rows_by_matrix, 100_000, 480), Case(parameters, 10_000, 2000),
-    Case(groups, 1000), Case(draws, 1000), Case(steps, 100))}
+    Case(groups, 1000), Case(draws, 1000), Case(steps, 100),
+    Case(recurrence, 10_000), Case(hidden_chain, 10_000), Case(walk, 10_000), Case(areas, 1000))}
+
+
+def measure(build: Path, pipeline: Pipeline) -> tuple[Cost, int]:
+    """The cost of a run, and its number of gradients."""
+    file = build / "scale/pipeline.yaml"
+    file.write_text(json.dumps(pipeline))
+    with tempfile.TemporaryDirectory(dir=file.parent) as out:
+        cost = run(build / "bin/credence", "run", file, "--out", out, "--quiet", "--threads", 1)
+        # A child inherits this script's peak memory, so the file is not read whole.
+        with open(f"{out}/results.json") as results:
+            return cost, int(re.findall(r'"evaluations":\s*(\d+)', results.read(10_000))[0])
+
+
+def gradient_microseconds(build: Path, pipeline: Pipeline) -> float:
+    """From the difference between a short and a long chain that store equally many draws."""
+    (short, few), (long, many) = (
+        measure(build, pipeline | {"steps": [{"nuts": {"chains": 1, "warmup": 100, "draws": 10, "thin": thin}}]})
+        for thin in (1, 60))
+    return 1e6 * (long.cpu_seconds - short.cpu_seconds) / (many - few)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder; the data is kept in it")
     parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)}; by default all")
+    parser.add_argument("--gradients", action="store_true", help="time one gradient, in place of a whole run")
     arguments = parser.parse_args()
     if not set(arguments.cases) <= CASES.keys():
         parser.error(f"the cases are {', '.join(CASES)}")
@@ -111,19 +173,16 @@ def main() -> int:
     folder.mkdir(exist_ok=True)
 
     line = "{:<18}{:>10}{:>10}{:>10}{:>12}  {}".format
-    print(line("growing", "size", "CPU s", "MB", "gradients", ""))
+    print(line("growing", "size", *(["µs", "", ""] if arguments.gradients else ["CPU s", "MB", "gradients"]), ""))
     within_limits = True
     for name in arguments.cases or CASES:
         case = CASES[name]
         for size in case.size, 10 * case.size:
-            pipeline = folder / f"{name}-{size}.yaml"
-            pipeline.write_text(json.dumps(case.pipeline(folder, size)))
-            with tempfile.TemporaryDirectory(dir=folder) as out:
-                cost = run(arguments.build / "bin/credence", "run", pipeline, "--out", out, "--quiet",
-                           "--threads", 1)
-                # A child inherits this script's peak memory, so the file is not read whole.
-                with open(f"{out}/results.json") as results:
-                    gradients = re.findall(r'"evaluations":\s*(\d+)', results.read(10_000))[0]
+            pipeline = case.pipeline(folder, size)
+            if arguments.gradients:
+                print(f"{name:<18}{size:>10}{gradient_microseconds(arguments.build, pipeline):>10.0f}", flush=True)
+                continue
+            cost, gradients = measure(arguments.build, pipeline)
             too_large = cost.peak_megabytes > case.megabytes
             within_limits &= not too_large
             print(line(name, size, f"{cost.cpu_seconds:.2f}", f"{cost.peak_megabytes:.0f}", gradients,

@@ -24,6 +24,9 @@ Indices fill_reducing_order(std::size_t size, std::span<const Pattern::Pair> pai
 std::size_t cut_chains(std::span<std::uint32_t> order, std::span<const Pattern::Pair> pairs, std::size_t size,
                        std::size_t pieces) {
     constexpr std::size_t shortest_piece = 4;
+    // The link to a piece's joint fades along it. In longer pieces it can stick at a subnormal number, which
+    // is slow.
+    constexpr std::size_t longest_piece = 256;
     std::vector<bool> inside(size);
     for (const std::uint32_t column : order) {
         inside[column] = true;
@@ -54,9 +57,10 @@ std::size_t cut_chains(std::span<std::uint32_t> order, std::span<const Pattern::
     Indices interior;
     Indices joints;
     for (const Indices& chain : chains) {
-        const std::size_t length = chain.size() / pieces;
+        const std::size_t count = pieces * (1 + chain.size() / (pieces * longest_piece));
+        const std::size_t length = chain.size() / count;
         for (std::size_t place = 0; place < chain.size(); ++place) {
-            (place % length == 0 || place >= length * pieces ? joints : interior).push_back(chain[place]);
+            (place % length == 0 || place >= length * count ? joints : interior).push_back(chain[place]);
             inside[chain[place]] = false;
         }
     }

@@ -51,7 +51,10 @@ public:
 
     /// Where the log density bends upwards, a slight bend the other way takes its place.
     void make_positive() {
-        const auto positive = [](double bend) { return bend > 0 ? bend : -0.01 * bend; };
+        const auto positive = [&](double bend) {
+            (bend > 0 ? down_ : up_) += std::abs(bend);
+            return bend > 0 ? bend : -0.01 * bend;
+        };
         if (width_ == 1) {
             std::ranges::transform(numbers_, numbers_.begin(), positive);
             return;
@@ -74,6 +77,9 @@ public:
             }
         }
     }
+
+    /// Follows `make_positive`. Less than this share is the error of the differences.
+    [[nodiscard]] bool bent_upwards() const { return up_ > 1e-3 * down_; }
 
     /// As normals whose log densities have these slopes at these centres.
     void add_to(Weights& weights, std::span<const double> centres, std::span<const double> slopes) {
@@ -113,6 +119,8 @@ private:
     std::span<const Group> groups_;
     std::size_t width_ = 1;
     std::size_t size_ = 0;
+    double down_ = 0;
+    double up_ = 0;
     std::vector<double> numbers_;
 };
 
@@ -213,6 +221,7 @@ bool Sites::add_to(Weights& weights, std::span<const double> values, std::span<c
         }
     }
     curvatures.make_positive();
+    concave_ = concave_ && !curvatures.bent_upwards();
     curvatures.add_to(weights, centres, slopes);
     return true;
 }

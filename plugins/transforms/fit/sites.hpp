@@ -22,6 +22,8 @@ public:
     /// model's. False if the likelihood is not finite there.
     bool add_to(Weights& weights, std::span<const double> values, std::span<const double> centres,
                 std::span<const double> sds);
+    /// Whether the log likelihood has been concave wherever it was fitted so far.
+    [[nodiscard]] bool concave() const { return concave_; }
 
 private:
     /// Evaluates at the centres plus `steps`.
@@ -34,6 +36,7 @@ private:
     Indices logged_;
     std::vector<Group> groups_;
     std::unique_ptr<Piece> piece_;
+    bool concave_ = true;
 };
 
 } // namespace credence::blocks

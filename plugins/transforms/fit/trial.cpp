@@ -272,7 +272,7 @@ bool Trial::fit() {
     if (sites_.empty() && std::ranges::count(selection_.blocks(), Block::Prior::other, &Block::prior) == 0) {
         return true;
     }
-    if (!settle()) {
+    if (!settle() || (!std::ranges::all_of(sites_, &Sites::concave) && !choose_mode())) {
         return false;
     }
     if (averages_ || misfit() < slight_misfit) {

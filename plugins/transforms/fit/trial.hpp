@@ -15,7 +15,7 @@ public:
     /// The first three outlive it.
     Trial(const Structure& structure, const Selection& selection, Planner& planner, Aim aim);
 
-    /// False if it finds no point with a density.
+    /// False if it finds no point with a density, or several modes.
     bool fit();
 
     /// These follow `fit`. About how much rounding moves the log density.
@@ -38,6 +38,9 @@ private:
     bool refit();
     /// Refits and climbs in turn, until there is little to gain.
     bool settle();
+    /// Settles again from other starts, and keeps the mode that has the most mass. False if another has
+    /// nearly as much, since these coordinates would hide it from every chain.
+    bool choose_mode();
     void fit_stand_ins(std::span<const std::vector<double>> draws);
     void warm_sweeps();
     /// The present position, with the plan's own coordinates moved by one of a fixed set of normal draws.

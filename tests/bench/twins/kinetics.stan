@@ -1,10 +1,11 @@
-// It solves no equation: it uses the closed form, as an expert would.
+// It solves no equation: it uses the closed form, as an expert would. Its chains start near the
+// prior's centre, since from Stan's usual starts some swap absorption with elimination.
 data { int N; array[N] int subject; vector[N] hour, dose, level; }
 transformed data { int S = max(subject); }
 parameters {
-  vector[3] typical;
+  vector<offset=[0.4, -2.5, 3.4]', multiplier=0.1>[3] typical;
   vector<lower=0>[3] spread;
-  vector[S] z_absorption, z_elimination, z_volume;
+  vector<multiplier=0.2>[S] z_absorption, z_elimination, z_volume;
   real<lower=0> sigma;
 }
 transformed parameters {
