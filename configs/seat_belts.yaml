@@ -19,9 +19,5 @@ model:
 steps:
   - nuts
   - summary: {variables: [saved_share, level_sd, season_sd, sigma]}
-  - forecast:
-      at:
-        month: [1985-01-01, 1985-02-01, 1985-03-01, 1985-04-01, 1985-05-01, 1985-06-01,
-                1985-07-01, 1985-08-01, 1985-09-01, 1985-10-01, 1985-11-01, 1985-12-01]
-        belt_law: 1
+  - forecast: {at: data/drivers_1985.csv}
   - report

@@ -66,7 +66,10 @@ std::string table_text(const Table& table) {
             const double* number = std::get_if<double>(&cell.content());
             const bool near_centre =
                 centre != nullptr && number != nullptr && std::abs(*number - *centre) < 10 * *resolution;
-            lines.back().push_back(cell_text(cell, near_centre ? *resolution : 0));
+            // What comes before the mean tells the rows apart, as a time does.
+            const bool is_key = centre != nullptr && number != nullptr && &cell < &cells[spread - 1];
+            lines.back().push_back(is_key ? fmt::format("{:.7g}", *number)
+                                          : cell_text(cell, near_centre ? *resolution : 0));
         }
     }
     std::vector<std::size_t> widths(table.columns.size());

@@ -181,7 +181,7 @@ TEST_CASE("faults in indices are refused with their cause") {
         {"v[t in 1:N]: u[t - 1]", "no element labelled '0', where t = 1"},
         {"v[t in 1:N]: where(s > 1, 0, u[t - 1])", "where t = 1"},
         {"v[t in 1:N]: where(u[1], 0, u[t - 1])", "where t = 1"},
-        {"v[t in 2:N]: v[t - 1] + 1", "no line can refer to itself"},
+        {"v[t in 2:N]: v[t - 1] + 1", "can refer to itself only through lag"},
         {"v[t in 1:N]: sum(u[1:t])", "sum(x[s] for s in 1:t)"},
         {"v[t in 1:N]: mean(u[r] for r in 2:t)", "mean has no terms, where t = 1"},
         {"v[t in 1:N]: exp(u[r] for r in 1:t)", "can't take `for`"},

@@ -171,3 +171,60 @@ TEST_CASE("kfold can leave out the future, as loo advises") {
     CHECK_THAT(cell(results, 0, "elpd", "pointwise"),
                WithinAbs(-(1 / variance + std::log(2 * std::numbers::pi * variance)) / 2, 2 * noise));
 }
+
+TEST_CASE("kfold forecasts a whole fold from its start") {
+    const RunReport report =
+        run(model_of("{y: [0, 1, 2, 1, 3, 2, 4]}", "r: 'normal(1, 1e-6)'", "y: 'normal(r * lag(y), 1)'") +
+            "\nsteps: [nuts, {kfold: {ahead: 2, folds: 2}}]");
+    // Two steps on from 3, y is normal(3, sqrt(2)).
+    CHECK_THAT(cell(report.steps[1].results, 3, "elpd", "pointwise"),
+               WithinAbs(-(0.5 + std::log(4 * std::numbers::pi)) / 2, 2 * noise));
+}
+
+TEST_CASE("a forecast takes a planned value of another outcome") {
+    const std::string model = series_model("time: t", "{t: [1, 2, 3], x: [1, 2, 3], y: [1, 2, 3]}", one_rate,
+                                           "x: 'normal(lag(x), 1)', y: 'normal(r * x, 1)'");
+    check_moments(at_values(model, {2}, "forecast: {of: y, at: {t: [4, 5], x: 100}}"), 1, 200, 1);
+    const Results tested = at_values(model, {2}, "forecast: {at: {t: [4, 5], x: 100, y: 7}}");
+    check_moments(tested, 1, 6, 9);
+    CHECK_THAT(tested.notes.at(0), ContainsSubstring("'x' are not used"));
+}
+
+TEST_CASE("a standardized outcome is forecast on its fitted scale") {
+    const std::string model = series_model("time: t", "{t: [1, 2, 3], y: [10, 20, 30]}", one_rate,
+                                           "z: 'normal(r * lag(z), 1)'", "z: standardize(y)");
+    check_moments(at_values(model, {0.5}, "forecast: {steps: 2}"), 1, 0.25, 1.25, "z");
+}
+
+TEST_CASE("a prediction at another dose starts its series anew") {
+    const std::string model =
+        series_model("time: t, from: 0", "{t: [1, 2], dose: [4, 4], y: [4, 3]}", one_rate,
+                     "y: 'normal(x, 1)'", "x: 'integral(-r * x, start=dose)'");
+    check_moments(at_values(model, {0.1}, "predict: {at: {t: [30], dose: 100}}"), 0, 100 * std::exp(-3), 1);
+}
+
+TEST_CASE("times that would be misread are refused") {
+    const std::string lagged = "y: 'normal(r * lag(y), 1)'";
+    const auto [model, step, words] = GENERATE_COPY(table<std::string, std::string, std::string>(
+        {{series_model("time: t", "{t: [2023-01, 2023-02, 2023-07], y: [1, 2, 3]}", one_rate, lagged),
+          "prior", "jumps from 2023-02 to 2023-07"},
+         {series_model("time: t", "{t: [2023Q3, 2023Q4, 2024Q1], y: [1, 2, 3]}", one_rate, lagged),
+          "forecast: {at: {t: [2019Q1]}}", "does not come after"},
+         {model_of("{t: [Jan, Feb, Mar], y: [1, 2, 3]}", "'u[t]': 'random_walk(1, normal(0, 1))'",
+                   "y: 'normal(u[t], 1)'"),
+          "prior", "order in time is unknown"},
+         {series_model("time: t", "{t: [3, 1, 2], y: [1, 2, 3]}", "'u[3]': 'random_walk(1, normal(0, 1))'",
+                       "y: 'normal(u, 1)'"),
+          "prior", "not one series in that order"},
+         {series_model("time: t", "{t: [1, 2, 3], y: [1, 2, 3]}", "'u[3]': 'random_walk(1, normal(0, 1))'",
+                       "y: 'normal(u, 1)'"),
+          "forecast: {steps: 3}", "no values for the future rows"},
+         {series_model("time: t", "{t: [1, 2, 3], y: [1, 2, 3]}",
+                       "s: 'markov([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]])'", "y: 'normal(s, 1)'"),
+          "forecast: {at: {t: [1000]}}", "evenly spaced"},
+         {model_of("{t: [1, 2, 3], y: [1, 2, 3]}", "'u[t]': 'seasonal(12, 1, normal(0, 1))'",
+                   "y: 'normal(u[t], 1)'"),
+          "predict: {at: {t: [9]}}", "too few times"}}));
+    CHECK_THAT(refusal(model + "\nsteps: [nuts, {" + step + (step == "prior" ? ": {}" : "") + "}]"),
+               ContainsSubstring(words));
+}

@@ -39,6 +39,11 @@ public:
 /// Throws InputError.
 CREDENCE_API Responses replicate(const Model& model, std::span<const std::string> outcomes);
 
+/// All outcomes at the fitted rows, with their observed values. Where a lag reads one of the `hidden` rows of
+/// an outcome, from 0, it gets a draw from the noise. Throws InputError.
+CREDENCE_API Responses without_future(const Model& model,
+                                      const std::map<std::string, std::vector<std::size_t>>& hidden);
+
 /// The outcomes and `let`s named, or all outcomes, at rows that continue the fitted series: those of the data
 /// sources `at`, or else `steps` more in each series. Throws InputError.
 CREDENCE_API Responses forecast(const Model& model, std::span<const Config> names, const Config* at,

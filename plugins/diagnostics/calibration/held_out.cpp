@@ -91,6 +91,25 @@ private:
     Random unused_{0};
 };
 
+/// Each draw has its own path through the hidden rows.
+void add_forecasts(const Response& outcome, std::span<const std::size_t> held, const ValueDraws& draws,
+                   std::span<Average> averages) {
+    const Term& term = outcome.term;
+    const auto evaluator = outcome.evaluator(0, term.rows);
+    const std::vector<double> copies = scored_copies(outcome, draws);
+    std::vector<double> each(term.rows);
+    Scratch scratch;
+    Random noise(0, "paths");
+    draws.for_each(0, draws.size(), [&](std::size_t /*draw*/, std::span<const double> values) {
+        const Operands operands = evaluator->operands(values, noise, noise);
+        evaluator->distribution()->log_density(
+            {.count = term.rows, .value = {term.outcome}, .operands = operands, .each = each}, scratch);
+        for (std::size_t place = 0; place < held.size(); ++place) {
+            averages[place].add(each[held[place]] / std::max(copies[held[place]], 1.0));
+        }
+    });
+}
+
 } // namespace
 
 std::vector<Prediction> predict_held_out(const Response& outcome, std::span<const std::size_t> held,
@@ -107,6 +126,8 @@ std::vector<Prediction> predict_held_out(const Response& outcome, std::span<cons
             rows.add(values, averages);
             progress(static_cast<double>(draw) / static_cast<double>(draws.size()));
         });
+    } else if (outcome.noisy) {
+        add_forecasts(outcome, held, draws, averages);
     } else {
         const std::vector<double> copies = scored_copies(outcome, draws);
         const auto visit = [&](const PointwiseBlock& block) {

@@ -10,6 +10,7 @@
 #include <credence/sdk/statistics/columns.hpp>
 
 #include <credence/sdk/detail/outcomes/pointwise_likelihood.hpp>
+#include <credence/series.hpp>
 #include <fmt/core.h>
 
 namespace credence::diagnostics {
@@ -49,6 +50,17 @@ public:
                 setup.options().config("of").position(),
                 "with `ahead`, the future of every outcome is left out, so `of` can't choose some");
         }
+        draws_lags_ = folds_.in_time && setup.options().count("ahead") > 1 &&
+                      std::ranges::any_of(model_.terms(), [](const Term& term) {
+                          return term.in_turn && term.role == Term::Role::likelihood;
+                      });
+        if (draws_lags_ && std::ranges::any_of(scorer_.outcomes(), [](const auto& one) {
+                return !one->term.call.distribution;
+            })) {
+            throw InputError(setup.options().config("ahead").position(),
+                             "a custom likelihood can't be drawn, so its lags can look only one step ahead",
+                             "write `ahead: 1`");
+        }
         if (setup.options().has("sampler")) {
             sampler_ = setup.options().config("sampler");
             setup.check_fit(*sampler_);
@@ -81,9 +93,12 @@ public:
             trial.notes = notes_on(fit, model_);
         }
         const ValueDraws draws(model_, fit.draws.get(), 1);
+        const Responses forecasts = draws_lags_ ? without_future(model_, held) : Responses();
         for (const auto& outcome : outcomes) {
-            const std::vector<std::size_t> rows = folds_.rows(&outcome - outcomes.data(), number);
-            trial.predictions.push_back(predict_held_out(*outcome, rows, held[outcome->term.name], draws,
+            const std::size_t place = &outcome - outcomes.data();
+            const std::vector<std::size_t> rows = folds_.rows(place, number);
+            trial.predictions.push_back(predict_held_out(draws_lags_ ? *forecasts.each[place] : *outcome,
+                                                         rows, held[outcome->term.name], draws,
                                                          [&](double /*fraction*/) { context.progress(1); }));
         }
         answer(trial);
@@ -150,6 +165,19 @@ private:
         answer(fit.results.warnings);
     }
 
+    /// Leaves out the rows before the first fold.
+    static void keep_scored(Score::Outcome& outcome) {
+        const std::size_t width = outcome.observed.size() / std::max<std::size_t>(outcome.rows.size(), 1);
+        std::vector<double> observed;
+        for (std::size_t element = 0; width > 0 && element < outcome.observed.size(); ++element) {
+            if (outcome.rows[element / width].fold > 0) {
+                observed.push_back(outcome.observed[element]);
+            }
+        }
+        outcome.observed = std::move(observed);
+        std::erase_if(outcome.rows, [](const Score::Row& one) { return one.fold == 0; });
+    }
+
     /// Turns the score of the fit to all rows into that of the trials.
     void enter(std::span<const Trial> trials, Score& score, Results& results) const {
         Offenders unsteady;
@@ -183,7 +211,7 @@ private:
                 }
                 ++row;
             }
-            std::erase_if(score.outcomes[outcome].rows, [](const Score::Row& one) { return one.fold == 0; });
+            keep_scored(score.outcomes[outcome]);
         }
         unsteady.warn(
             fmt::format("fewer than {} draws carry the prediction of", fewest_effective_draws),
@@ -216,6 +244,8 @@ private:
     Scorer scorer_;
     Folds folds_;
     bool by_group_;
+    /// Whether the lags within a fold read draws, so that each row is forecast from the fold's start.
+    bool draws_lags_ = false;
     std::optional<Config> sampler_;
 };
 

@@ -27,6 +27,10 @@ public:
             if (std::abs(steps - std::round(steps)) > 0.15 || steps < 0.5 || steps > 1e6) {
                 throw InputError("it goes on in the steps of the fitted times, which don't lead to " + label);
             }
+            if (steps > 1.5 && times_.size() < walk_.order) {
+                throw InputError("too few times were fitted to skip to " + label,
+                                 "ask for the times before it too");
+            }
             for (auto left = static_cast<int>(std::lround(steps)); left-- > 0;) {
                 times_.push_back(time - left * step);
                 places_.push_back(walk_.places[place]);

@@ -83,7 +83,29 @@ public:
 
     [[nodiscard]] bool continues() const {
         return line_.time && new_column(line_.time->name) != nullptr && !first_overlap() &&
-               std::ranges::any_of(series_, [](const auto& series) { return series.has_value(); });
+               std::ranges::any_of(series_, [](const auto& series) { return series.has_value(); }) &&
+               std::ranges::none_of(new_,
+                                    [&](const auto& entry) { return changes_a_constant(entry.second); });
+    }
+
+    /// Forgets the given values of the outcomes that are to be forecast.
+    void leave_out_outcomes(const std::set<std::string>& asked) {
+        std::map<std::string, std::string> outcomes;
+        std::set<std::string> given;
+        for (const auto& entry : new_) {
+            if (const std::optional<std::string> outcome = outcome_of(entry.first)) {
+                given.insert(outcomes[entry.first] = *outcome);
+            }
+        }
+        for (const auto& [column, outcome] : outcomes) {
+            if (fitted_.turns().contains(outcome) &&
+                (asked.contains(outcome) || given.size() == fitted_.text().likelihoods.size())) {
+                new_.erase(column);
+                notes_.push_back(fmt::format("the new rows' values of '{}' are not used; to plan them, give "
+                                             "no value of what is to be forecast",
+                                             column));
+            }
+        }
     }
 
     Continuation join(bool forecasts) {
@@ -93,11 +115,15 @@ public:
         }
         const std::size_t history = fitted_.text().reads_history ? line_.size() : 0;
         DataSet joined;
+        std::set<std::string> lacking;
         for (const auto& [name, old] : by_row_) {
+            if (const auto outcome = history > 0 && !new_.contains(name) ? outcome_of(name) : std::nullopt) {
+                lacking.insert(*outcome);
+            }
             Variable variable{name, old->shape};
             variable.shape.axes[0].size = 0;
             append_rows(variable, *old, old, all_indices(history));
-            if (add_new_rows(variable, *old, forecasts)) {
+            if (add_new_rows(variable, *old)) {
                 joined.variables.push_back(std::move(variable));
             }
         }
@@ -113,7 +139,7 @@ public:
                 [&](const Variable& one) { return !by_row_.contains(one.name) && source->file.empty(); });
         }
         sources.insert(sources.begin(), source_in_memory(std::move(joined)));
-        return {std::move(sources), history};
+        return {std::move(sources), history, forecasts, std::move(lacking), notes_};
     }
 
 private:
@@ -137,12 +163,21 @@ private:
         return new_.contains(name) ? &new_.at(name) : nullptr;
     }
 
-    /// A new label of text comes after the fitted ones.
+    /// A new label of text comes after the fitted ones, unless it sorts before them.
     [[nodiscard]] double time_of(const Column& time, std::size_t row) const {
         const std::shared_ptr<const Levels> levels = line_.time.value_or(Compiled()).levels;
-        return levels ? static_cast<double>(std::ranges::find(levels->labels, time.label(row)) -
-                                            levels->labels.begin())
-                      : (*time.numbers)[row];
+        if (!levels) {
+            return (*time.numbers)[row];
+        }
+        const std::string label = time.label(row);
+        const std::size_t place = std::ranges::find(levels->labels, label) - levels->labels.begin();
+        if (place < levels->labels.size()) {
+            return labelled_times_[place];
+        }
+        return sort_by_time(levels->labels) && label < levels->labels.back() &&
+                       label.size() == levels->labels.back().size()
+                   ? -infinity
+                   : infinity;
     }
 
     /// By new row, the last fitted row of its series. Nothing if some series is new.
@@ -157,19 +192,18 @@ private:
         return rows;
     }
 
-    [[nodiscard]] bool is_constant(const Column& column) const {
-        const std::size_t width = column.shape.size() / line_.size();
-        for (std::size_t series = 0; series < line_.series_count(); ++series) {
-            const std::size_t first = line_.order[line_.bounds[series]] * width;
-            for (std::size_t place = line_.bounds[series]; place < line_.bounds[series + 1]; ++place) {
-                for (std::size_t element = 0; element < width; ++element) {
-                    if (column.label(line_.order[place] * width + element) != column.label(first + element)) {
-                        return false;
-                    }
-                }
-            }
+    /// Such rows ask about another subject than the fitted one, as with another dose.
+    [[nodiscard]] bool changes_a_constant(const Column& given) const {
+        const Column& old = *by_row_.at(given.name);
+        const std::size_t width = old.shape.size() / line_.size();
+        if ((line_.time && old.name == line_.time->name) || outcome_of(old.name) || !line_.is_constant(old)) {
+            return false;
         }
-        return line_.size() > line_.series_count() || (line_.by && column.name == line_.by->name);
+        return std::ranges::any_of(indices(series_.size() * width), [&](std::size_t element) {
+            const std::optional<std::size_t> series = series_[element / width];
+            return series && given.label(element % given.shape.size()) !=
+                                 old.label(line_.order[line_.bounds[*series]] * width + element % width);
+        });
     }
 
     /// The outcome that a column is, or that is a `let` of it and of no other.
@@ -179,7 +213,8 @@ private:
             std::erase_if(columns, [&](const std::string& name) {
                 return !by_row_.contains(name) || (name != column && new_.contains(name));
             });
-            if (columns.contains(column) && (columns.size() == 1 || !is_constant(*by_row_.at(column)))) {
+            if (columns.contains(column) &&
+                (columns.size() == 1 || !line_.is_constant(*by_row_.at(column)))) {
                 return line.name;
             }
         }
@@ -206,10 +241,9 @@ private:
     }
 
     /// False if there is no telling its values.
-    bool add_new_rows(Variable& variable, const Column& old, bool forecasts) const {
+    bool add_new_rows(Variable& variable, const Column& old) const {
         const std::optional<std::string> outcome = outcome_of(old.name);
-        const Column* given =
-            forecasts && outcome && fitted_.turns().contains(*outcome) ? nullptr : new_column(old.name);
+        const Column* given = new_column(old.name);
         if (given != nullptr || outcome) {
             const bool is_one = given == nullptr || given->shape.size() * line_.size() == old.shape.size();
             append_rows(variable, old, given, is_one ? Indices(series_.size()) : all_indices(series_.size()));
@@ -219,7 +253,7 @@ private:
             add_times(variable, old);
             return true;
         }
-        const std::optional<Indices> rows = is_constant(old) ? last_rows() : std::nullopt;
+        const std::optional<Indices> rows = line_.is_constant(old) ? last_rows() : std::nullopt;
         if (rows) {
             append_rows(variable, old, &old, *rows);
         }
@@ -228,11 +262,15 @@ private:
 
     Definitions& fitted_;
     const Timeline& line_;
+    std::vector<double> labelled_times_ = line_.time && line_.time->levels
+                                              ? times_of_labels(line_.time->levels->labels)
+                                              : std::vector<double>();
     const DataSources& sources_;
     Columns given_;
     /// The columns along the rows: those that the fit used, and the new ones.
     std::map<std::string, const Column*> by_row_;
     std::map<std::string, Column> new_;
+    std::vector<std::string> notes_;
     std::size_t count_ = 1;
     /// By new row: the fitted series that it belongs to.
     std::vector<std::optional<std::size_t>> series_;
@@ -249,7 +287,8 @@ Continuation continuation_of(Definitions& fitted, const DataSources& given) {
     return joiner.continues() ? joiner.join(false) : Continuation{given};
 }
 
-Continuation future_of(Definitions& fitted, const DataSources& given, std::size_t steps) {
+Continuation future_of(Definitions& fitted, const DataSources& given, std::size_t steps,
+                       const std::set<std::string>& asked) {
     if (!fitted.text().series.is_given && !fitted.text().reads_history) {
         throw InputError("the model has no series to continue",
                          "name its column of times, as in `series: {time: year}` under `model`");
@@ -261,6 +300,7 @@ Continuation future_of(Definitions& fitted, const DataSources& given, std::size_
             fmt::format("the new row {} does not come after the end of its fitted series", *row + 1),
             "`predict` takes rows at any time");
     }
+    joiner.leave_out_outcomes(asked);
     return joiner.join(true);
 }
 

@@ -86,6 +86,15 @@ Compiled NewRows::define(const std::string& name, const Position& position) {
             return as_predictor(graph_, fitted, fitted_.look_up(name, position), drawn);
         }
     }
+    for (const Inversion& inversion : inversions_) {
+        if (continuation_.lacking.contains(inversion.let()) && fitted_.is_let(inversion.let()) &&
+            inversion.decides(name)) {
+            if (!inversion.reaches(name)) {
+                throw inversion.refusal(name);
+            }
+            return inversion.solve(name, look_up(inversion.let(), position), expressions_);
+        }
+    }
     const auto carrier = std::ranges::find_if(inversions_, [&](const Inversion& inversion) {
         return inversion.reaches(name) && !being_read_.contains(inversion.let()) &&
                !being_drawn_.contains(inversion.let());
@@ -151,6 +160,9 @@ std::optional<Compiled> NewRows::held(const Syntax& argument) {
 }
 
 std::optional<Compiled> NewRows::given_outcome(const std::string& outcome, const Position& position) {
+    if (continuation_.lacking.contains(outcome) && fitted_.is_let(outcome)) {
+        return std::nullopt;
+    }
     const bool outermost = being_read_.insert(outcome).second;
     std::optional<Compiled> given;
     try {
@@ -350,6 +362,11 @@ void NewRows::pair_up(const Compiled& left, const Compiled& right) {
     const Compiled& other = columns_.is_new(left.along) ? right : left;
     if (columns_.is_new(left.along) != columns_.is_new(right.along) && left.shape.rank() == 1 &&
         right.shape.rank() == 1 && !graph_[other.node].fixed()) {
+        if (continuation_.forecasts) {
+            throw InputError(other.position,
+                             fmt::format("{} has no values for the future rows", other.describe()),
+                             "index it by the times, as in level[year]");
+        }
         warnings_.insert(fmt::format(
             "{} is paired with the new rows by position, so each is taken for the fitted row of its number; "
             "to predict other units, index it by a column of labels",

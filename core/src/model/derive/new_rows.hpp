@@ -29,7 +29,7 @@ public:
     /// The rows stand at `position`, and outlive this.
     NewRows(Definitions& fitted, const Continuation& rows, const Position& position, Survey& survey)
         : Simulating(fitted, &survey), columns_(rows.sources, survey.known(), fitted, position),
-          history_(rows.history) {}
+          continuation_(rows), history_(rows.history) {}
 
     /// Its subject is all NaN if the new rows lack the outcome.
     Equation likelihood(const Definition& outcome) override;
@@ -81,11 +81,14 @@ private:
     bool is_drawn(const Definition& definition) override;
     Compiled known(const Definition& definition) override;
     NodeId seed() override;
+    void check_moves(const Syntax& call);
+    void check_inputs(const Syntax& call, bool begins_later);
     /// The fitted value in a larger shape, with NaN for what is new.
     NodeId spread_out(NodeId fitted, const Shape& old, const Shape& shape);
     Compiled continue_prior(const Definition& definition, const Shape& shape);
 
     NewColumns columns_;
+    const Continuation& continuation_;
     std::size_t history_;
     std::map<std::string, bool> drawn_in_turn_;
     std::optional<NodeId> seed_;

@@ -45,8 +45,59 @@ Timeline NewRows::make_timeline(const Position& use) {
     return line;
 }
 
+/// A chain that moved once for each even step must go on so, unless its equation reads the time.
+void NewRows::check_moves(const Syntax& call) {
+    const std::string& name = call.children[0].text;
+    const Line* line = fitted_.is_parameter(name) ? fitted_.find(name)
+                                                  : find_by(fitted_.text().likelihoods, &Line::name, name);
+    const std::optional<Syntax>& time = fitted_.text().series.time;
+    if (line == nullptr || !time || fitted_.names_used(line->body).contains(time->text)) {
+        return;
+    }
+    try {
+        static_cast<void>(fitted_.series().timeline({}).step("", {}));
+    } catch (const InputError&) {
+        return;
+    }
+    static_cast<void>(series().timeline({}).step("'" + name + "'", call.position));
+}
+
+/// Of an integral that is solved over the new rows alone.
+void NewRows::check_inputs(const Syntax& call, bool begins_later) {
+    const SeriesArguments arguments(call);
+    const Timeline& fitted = fitted_.series().timeline({});
+    const auto varies = [&](const std::string& name, bool in_new_rows) {
+        const Timeline& line = in_new_rows ? series().timeline({}) : fitted;
+        const Column* column = !fitted_.is_data(name) ? nullptr
+                               : in_new_rows          ? columns_.given(name)
+                                                      : fitted_.columns()->found(name);
+        return column != nullptr && column->shape.rank() > 0 && column->shape.axes[0].size == line.size() &&
+               !is_by_label(*column) && line.size() > line.series_count() &&
+               name != line.time.value_or(Compiled()).name && !line.is_constant(*column);
+    };
+    if (begins_later && (arguments.other != nullptr ||
+                         std::ranges::any_of(fitted_.names_used(*arguments.value),
+                                             [&](const std::string& name) { return varies(name, false); }))) {
+        warnings_.insert(
+            "the new rows begin after the fitted ones, and only their own doses and inputs count; give "
+            "the earlier ones too, or only rows that follow the fitted ones");
+    }
+    for (const std::string& name :
+         arguments.start != nullptr ? fitted_.names_used(*arguments.start) : std::set<std::string>()) {
+        if (varies(name, true) && !varies(name, false)) {
+            throw InputError(
+                call.position,
+                fmt::format("'{}' differs within a series of the new rows, and a series has one start", name),
+                "ask for each value in a step of its own");
+        }
+    }
+}
+
 void NewRows::begins_series(const Syntax& call) {
     const SeriesArguments arguments(call);
+    if (arguments.kind == SeriesCall::previous) {
+        check_moves(call);
+    }
     const Timeline& line = series().timeline({});
     const Timeline& fitted = fitted_.series().timeline({});
     if (history_ > 0 || (arguments.kind == SeriesCall::lag && arguments.start == nullptr)) {
@@ -57,6 +108,7 @@ void NewRows::begins_series(const Syntax& call) {
                          "continues the fitted one");
         return;
     }
+    bool begins_later = false;
     for (std::size_t series = 0; series < line.series_count(); ++series) {
         const std::optional<std::size_t> old = fitted.series_labelled(line.labels[series]);
         if (!old || line.times[line.bounds[series]] == fitted.times[fitted.bounds[*old]]) {
@@ -68,13 +120,12 @@ void NewRows::begins_series(const Syntax& call) {
                                          "comes before them is in doubt",
                                          line.of_series(series), line.time_text(line.bounds[series]),
                                          fitted.time_text(fitted.bounds[*old])),
-                             "give the series from its start, or only rows that follow its end");
+                             "give the series from its start; `forecast` takes rows that follow its end");
         }
-        if (arguments.other != nullptr &&
-            line.times[line.bounds[series]] > fitted.times[fitted.bounds[*old]]) {
-            warnings_.insert("the new rows begin after the fitted ones, and only their own doses count; give "
-                             "the earlier doses too, or only rows that follow the fitted ones");
-        }
+        begins_later = begins_later || line.times[line.bounds[series]] > fitted.times[fitted.bounds[*old]];
+    }
+    if (arguments.kind == SeriesCall::integral) {
+        check_inputs(call, begins_later);
     }
 }
 
@@ -148,7 +199,8 @@ Compiled NewRows::continue_prior(const Definition& definition, const Shape& shap
     call.recipe = {};
     call.operands.push_back({spread_out(fitted.subject.node, fitted.subject.shape, shape), shape});
     call.ranks.resize(call.operands.size(), Argument::any_rank);
-    if (const std::shared_ptr<const Levels>& levels = shape.axes.back().levels) {
+    if (const std::shared_ptr<const Levels>& levels = shape.axes.back().levels;
+        levels && fitted.call.recipe.declaration->reads_times) {
         continued_.insert(levels->column);
     }
     const Compiled subject{.shape = shape,

@@ -32,7 +32,19 @@ Compiled Replicated::known(const Definition& definition) {
             numbers[element] = observed[element];
         }
     }
-    return {.node = graph_.constant(share(std::move(numbers))),
+    NodeId node = 0;
+    if (const auto hidden = hidden_.find(definition.name); hidden != hidden_.end()) {
+        Indices elements = all_indices(numbers.size());
+        for (const std::uint32_t element : elements_of_rows({hidden->second.begin(), hidden->second.end()},
+                                                            numbers.size() / equation.rows)) {
+            elements[element] = numbers.size();
+        }
+        node = graph_.gather(graph_.collect({fitted_subject(definition), graph_.constant(not_a_number)}),
+                             std::move(elements));
+    } else {
+        node = graph_.constant(share(std::move(numbers)));
+    }
+    return {.node = node,
             .shape = subject.shape,
             .position = subject.position,
             .name = subject.name,

@@ -12,6 +12,9 @@ public:
     Replicated(Definitions& fitted, std::set<std::string> names, NodeId seed, bool only_gaps)
         : Simulating(fitted, nullptr), names_(std::move(names)), seed_(seed), only_gaps_(only_gaps) {}
 
+    /// Draws only these rows of each outcome, from 0, and keeps the others as they were fitted.
+    void hide_only(std::map<std::string, std::vector<std::size_t>> rows) { hidden_ = std::move(rows); }
+
     /// The new subject of one of the names.
     Compiled path(const std::string& name) { return draw(*drawn_line(name), expressions_); }
     Equation likelihood(const Definition& outcome) override { return outcome.equation; }
@@ -31,6 +34,7 @@ private:
     std::set<std::string> names_;
     NodeId seed_;
     bool only_gaps_;
+    std::map<std::string, std::vector<std::size_t>> hidden_;
     std::map<std::string, Compiled> known_;
     std::vector<std::string> in_progress_;
 };

@@ -86,11 +86,27 @@ public:
         return responses;
     }
 
+    Responses without_future(std::map<std::string, std::vector<std::size_t>> hidden) {
+        Drawn& seed = drawn_.emplace_back(drawn_seed());
+        seed.equation.subject.node = graph_.parameter(first_values_.size(), 1);
+        std::erase_if(hidden, [&](const auto& entry) { return !fitted_.turns().contains(entry.first); });
+        const std::vector<std::string> names = mapped(hidden, [](const auto& entry) { return entry.first; });
+        Replicated scope(fitted_, {names.begin(), names.end()}, seed.equation.subject.node, false);
+        scope.hide_only(std::move(hidden));
+        Responses responses;
+        for (const Line& line : fitted_.text().likelihoods) {
+            responses.each.push_back(
+                respond(compile_likelihood(scope, fitted_.as_outcome(line), line.body), line.position));
+        }
+        return responses;
+    }
+
     Responses predict(std::span<const Config> names, const Continuation& sources, const Position& position,
                       Survey& survey) {
         NewRows& rows = new_rows_.emplace(fitted_, sources, position, survey);
         Responses responses = compile(names);
         responses.notes = rows.columns().notes();
+        std::ranges::copy(sources.notes, std::back_inserter(responses.notes));
         responses.warnings = rows.columns().warnings();
         std::ranges::copy(rows.warnings(), std::back_inserter(responses.warnings));
         std::ranges::copy(rows.summaries().warnings(), std::back_inserter(responses.warnings));
@@ -362,12 +378,18 @@ Responses replicate(const Model& model, std::span<const std::string> outcomes) {
     return ResponseCompiler(compiled_model_of(model).source(), model).replicate(outcomes);
 }
 
+Responses without_future(const Model& model, const std::map<std::string, std::vector<std::size_t>>& hidden) {
+    return ResponseCompiler(compiled_model_of(model).source(), model).without_future(hidden);
+}
+
 Responses forecast(const Model& model, std::span<const Config> names, const Config* at, std::size_t steps) {
     const ModelSource& source = compiled_model_of(model).source();
     const Position position = at != nullptr ? at->position() : Position();
     const DataSources given = at != nullptr ? new_sources(source, *at) : DataSources();
     const Continuation rows = placing(position, [&] {
-        return future_of(ResponseCompiler(source, model).fitted(), given, at != nullptr ? 0 : steps);
+        const std::vector<std::string> asked = mapped(names, plain_name);
+        return future_of(ResponseCompiler(source, model).fitted(), given, at != nullptr ? 0 : steps,
+                         {asked.begin(), asked.end()});
     });
     try {
         Survey survey;

@@ -22,11 +22,10 @@ std::vector<Register> Tape::operands_of(const Step& step) const {
     return all;
 }
 
-bool Tape::is_linear(std::size_t count, std::size_t end) const {
-    // 0 for a constant, 1 for an affine function, and more for any other.
+std::vector<int> Tape::degrees(std::size_t first, std::size_t count, std::size_t end) const {
     std::vector<int> degrees(registers);
     std::fill_n(degrees.begin(), end, 2);
-    std::fill_n(degrees.begin(), count, 1);
+    std::fill(degrees.data() + first, degrees.data() + count, 1);
     for (const Step& step : steps) {
         const std::vector<Register> operands = operands_of(step);
         const bool is_call = step.kind == StepKind::call;
@@ -42,7 +41,12 @@ bool Tape::is_linear(std::size_t count, std::size_t end) const {
         }
         std::fill_n(&degrees[step.result], is_call ? calls[step.left].width : 1, std::min(degree, 2));
     }
-    return std::ranges::all_of(outputs, [&](Register output) { return degrees[output] < 2; });
+    return degrees;
+}
+
+bool Tape::is_linear(std::size_t count, std::size_t end) const {
+    const std::vector<int> all = degrees(0, count, end);
+    return std::ranges::all_of(outputs, [&](Register output) { return all[output] < 2; });
 }
 
 std::vector<Indices> Tape::seeds_read(std::span<const Register> seeds) const {
@@ -65,7 +69,8 @@ std::vector<bool> Tape::jumping_inputs() const {
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
         const std::vector<Register> operands = operands_of(*step);
         const Call* call = step->kind == StepKind::call ? &calls[step->left] : nullptr;
-        for (std::size_t place = 0; place < operands.size(); ++place) {
+        for (std::size_t place = 0; place < operands.size() && (call == nullptr || !call->switches);
+             ++place) {
             const bool steps_here = call != nullptr && place < call->operands.size() &&
                                     call->function->dependence(place) == Function::Dependence::stepwise;
             jumps[operands[place]] = jumps[operands[place]] || jumps[step->result] || steps_here;

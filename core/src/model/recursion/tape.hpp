@@ -32,10 +32,15 @@ struct Tape {
         std::shared_ptr<const Function> function;
         std::vector<Stretch> operands;
         std::uint32_t width = 1;
+        /// Set if it compares the time with something that is free of the states.
+        bool switches = false;
     };
 
     /// The registers that a step reads.
     [[nodiscard]] std::vector<Register> operands_of(const Step& step) const;
+    /// For each register: 0 if it is constant, 1 if it is affine in the holes from `first` to `count`, and 2
+    /// if it is not, or reads any other hole up to `end`.
+    [[nodiscard]] std::vector<int> degrees(std::size_t first, std::size_t count, std::size_t end) const;
     /// Whether the outputs are affine in the first `count` holes, and don't read the others up to `end`.
     [[nodiscard]] bool is_linear(std::size_t count, std::size_t end) const;
     /// For each output: the places among `seeds` of the registers that it reads, in rising order.
@@ -47,6 +52,8 @@ struct Tape {
     std::size_t registers = 0;
     std::vector<Register> inputs;
     std::vector<Register> outputs;
+    /// For each call that `switches`, the difference of its two sides.
+    std::vector<Register> switches;
     std::vector<Step> steps;
     std::vector<Call> calls;
 };

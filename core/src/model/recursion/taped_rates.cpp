@@ -32,6 +32,8 @@ TapedRates::TapedRates(const Tape& tape, const OdeSystem& system, std::span<cons
     for (std::size_t place = 0; place < varying.size(); ++place) {
         runner_.derivatives(tape.inputs[varying[place]])[seeded.size() + place] = 1;
     }
+    const std::vector<int> degrees = tape.degrees(system.states + 1, system.states + 2, system.states);
+    straight_ = std::ranges::all_of(tape.switches, [&](Register gap) { return degrees[gap] < 2; });
 }
 
 double TapedRates::raise_peaks(std::span<const double> point) {
@@ -42,9 +44,12 @@ double TapedRates::raise_peaks(std::span<const double> point) {
     return largest > 0 ? largest : 1;
 }
 
-void TapedRates::begin_leg(double from, double duration, std::span<double> start) {
-    from_ = from;
-    runner_.value(system_.states + 1) = from + duration / 2;
+void TapedRates::begin_leg(double from, std::span<const double> times, std::span<double> start) {
+    leg_from_ = from_ = from;
+    duration_ = times.back();
+    if (!tape_.switches.empty()) {
+        find_switches(times);
+    }
     std::ranges::fill(start.subspan(system_.states), 0);
     const double largest = raise_peaks(start);
     for (std::size_t direction = 0; direction < seeded_.size(); ++direction) {

@@ -128,19 +128,36 @@ Register Tracer::of_hole(NodeId id, const Indices& elements) {
     return holes_[id] + column;
 }
 
+std::optional<NodeId> Tracer::at_midpoint(NodeId id) {
+    if (!depends(id) || holes_.contains(id)) {
+        return !depends(id)                                              ? std::optional(id)
+               : clock_ && (id == clock_->first || id == clock_->second) ? std::optional(clock_->second)
+                                                                         : std::nullopt;
+    }
+    if (!at_midpoint_.contains(id)) {
+        std::vector<NodeId> sources;
+        for (const NodeId input : graph_[id].inputs) {
+            const std::optional<NodeId> source = at_midpoint(input);
+            if (!source) {
+                return at_midpoint_[id] = std::nullopt;
+            }
+            sources.push_back(*source);
+        }
+        at_midpoint_[id] = graph_.repeat(id, std::move(sources));
+    }
+    return at_midpoint_[id];
+}
+
 Register Tracer::of_elementwise(NodeId id, const Indices& elements) {
     const Node& node = graph_[id];
-    std::vector<NodeId> sources = node.inputs;
     const bool compares =
         node.operation == Operation::other && (node.name.starts_with('<') || node.name.starts_with('>'));
-    for (std::size_t side = 0; clock_ && compares && side < 2; ++side) {
-        if (sources[side] == clock_->first && graph_[sources[1 - side]].fixed()) {
-            sources[side] = clock_->second;
-            const Register moment = trace(sources[1 - side], elements);
-            thresholds.push_back(inputs[std::ranges::find(tape.inputs, moment) - tape.inputs.begin()]);
-        }
+    const std::optional<NodeId> timed = clock_ && compares ? at_midpoint(id) : std::nullopt;
+    const auto operands =
+        mapped(graph_[timed.value_or(id)].inputs, [&](NodeId source) { return trace(source, elements); });
+    if (timed) {
+        tape.switches.push_back(emit(TapeKind::subtract, operands[0], operands[1]));
     }
-    const auto operands = mapped(sources, [&](NodeId source) { return trace(source, elements); });
     static const std::map<Operation, TapeKind> arithmetic{{Operation::add, TapeKind::add},
                                                           {Operation::subtract, TapeKind::subtract},
                                                           {Operation::multiply, TapeKind::multiply},
@@ -152,6 +169,7 @@ Register Tracer::of_elementwise(NodeId id, const Indices& elements) {
     tape.calls.push_back({id, node.function, mapped(operands, [](Register one) {
                               return Tape::Stretch{one, 1};
                           })});
+    tape.calls.back().switches = timed.has_value();
     return emit(TapeKind::call, tape.calls.size() - 1);
 }
 

@@ -18,7 +18,7 @@ public:
 
     /// A node with `width` numbers for each row, which are the tape's next holes. Holes come before outputs.
     NodeId add_hole(std::size_t width);
-    /// Where the hole `time` is compared with data, the hole `midpoint` takes its place.
+    /// In a comparison that reads no hole but `time`, the hole `midpoint` takes its place.
     void set_clock(NodeId time, NodeId midpoint) { clock_ = {time, midpoint}; }
     /// The node has `width` numbers for each row, or one for all. Throws InputError if a row of it reads
     /// another row's holes.
@@ -27,11 +27,11 @@ public:
     Tape tape;
     /// For each of the tape's: a node with one number, or with one for each row.
     std::vector<NodeId> inputs;
-    /// The data that the time is compared with, in the same form.
-    std::vector<NodeId> thresholds;
 
 private:
     bool depends(NodeId id);
+    /// The node with the midpoint in place of the time. Nothing if it reads a state.
+    std::optional<NodeId> at_midpoint(NodeId id);
     /// The register that holds these elements of a node, one in each row.
     Register trace(NodeId id, Indices elements);
     Register work_out(NodeId id, const Indices& elements);
@@ -49,6 +49,7 @@ private:
     std::map<NodeId, Register> holes_;
     std::optional<std::pair<NodeId, NodeId>> clock_;
     std::unordered_map<NodeId, bool> dependence_;
+    std::unordered_map<NodeId, std::optional<NodeId>> at_midpoint_;
     std::set<Indices> lists_;
     std::map<std::pair<NodeId, const Indices*>, Register> known_;
     std::map<NodeId, std::optional<SparseForm>> forms_;

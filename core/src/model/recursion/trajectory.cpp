@@ -20,7 +20,7 @@ public:
         : itinerary_(std::move(itinerary)), tape_(tape), solvers_(std::move(solvers)), system_(system),
           seeded_(std::move(seeded)), varying_(std::move(varying)), jumps_(tape.jumping_inputs()),
           series_count_(itinerary_.first_legs.size() - 1),
-          first_point_(OdeSystem::padded(system.states * itinerary_.row_count)) {}
+          first_point_(OdeSystem::padded(system.states * itinerary_.times.size())) {}
 
     [[nodiscard]] std::size_t size() const {
         return first_point_ + itinerary_.times.size() * system_.point_size();
@@ -99,13 +99,16 @@ private:
         /// Each is made when it is first needed.
         std::vector<std::unique_ptr<Solver>> solvers;
         std::vector<double> start;
+        /// Of a stretch between switches.
+        std::vector<double> times;
+        std::vector<double> points;
     };
 
     [[nodiscard]] std::size_t place_in(const Operand& operand, std::size_t series, std::size_t leg) const {
         return operand.values.size() == 1 ? 0 : operand.values.size() == series_count_ ? series : leg;
     }
 
-    bool solve_leg(std::span<const double> times, std::span<double> points, Workspace& work) const {
+    bool solve_stretch(std::span<const double> times, std::span<double> points, Workspace& work) const {
         if (times.back() == 0) {
             for (std::size_t stop = 0; stop < times.size(); ++stop) {
                 std::ranges::copy(work.start, &points[stop * work.start.size()]);
@@ -122,6 +125,34 @@ private:
                                                  place + 1 == solvers_.size());
         }
         return outcome == Solver::Outcome::solved;
+    }
+
+    /// The solver starts afresh wherever a comparison of the time switches.
+    bool solve_leg(std::span<const double> times, std::span<double> points, Workspace& work) const {
+        const std::size_t width = work.start.size();
+        double reached = 0;
+        while (const std::optional<double> next = work.rates.next_switch()) {
+            const std::size_t count = std::ranges::upper_bound(times, *next) - times.begin();
+            work.times.assign(count + 1, *next - reached);
+            std::ranges::transform(times.first(count), work.times.begin(),
+                                   [&](double time) { return time - reached; });
+            work.points.resize(work.times.size() * width);
+            if (!solve_stretch(work.times, work.points, work)) {
+                return false;
+            }
+            std::copy_n(work.points.begin(), count * width, points.begin());
+            std::copy_n(&work.points[count * width], width, work.start.begin());
+            work.rates.cross_switch(work.start);
+            times = times.subspan(count);
+            points = points.subspan(count * width);
+            reached = *next;
+        }
+        if (reached > 0) {
+            work.times.resize(times.size());
+            std::ranges::transform(times, work.times.begin(), [&](double time) { return time - reached; });
+            times = work.times;
+        }
+        return solve_stretch(times, points, work);
     }
 
     /// False if a solver has failed. From there on the states are NaN, as they are after an operand that is
@@ -149,15 +180,14 @@ private:
             }
             const auto times = std::span(itinerary_.times).subspan(first, count);
             const std::span<double> points = result.subspan(first_point_ + first * width, count * width);
-            work.rates.begin_leg(from, times.back(), work.start);
+            work.rates.begin_leg(from, times, work.start);
             failed = failed || (sound && !solve_leg(times, points, work));
             if (sound = sound && !failed; !sound) {
                 std::ranges::fill(points, not_a_number);
             }
             for (std::size_t stop = 0; stop < count; ++stop) {
-                const std::uint32_t row = itinerary_.rows[first + stop];
-                for (std::size_t state = 0; row != Itinerary::no_row && state < states; ++state) {
-                    result[state * itinerary_.row_count + row] = points[stop * width + state];
+                for (std::size_t state = 0; state < states; ++state) {
+                    result[state * itinerary_.times.size() + first + stop] = points[stop * width + state];
                 }
             }
             std::copy_n(&points[(count - 1) * width], states, work.start.begin());
@@ -171,11 +201,10 @@ private:
                        std::span<double> slopes) const {
         std::ranges::fill(slopes, 0);
         for (std::size_t stop = leg.first_stop; stop < leg.first_stop + leg.stops; ++stop) {
-            const std::uint32_t row = itinerary_.rows[stop];
+
             for (std::size_t state = 0; state < system_.states; ++state) {
-                const double weight =
-                    (row != Itinerary::no_row ? result_gradient[state * itinerary_.row_count + row] : 0) +
-                    (stop + 1 == leg.first_stop + leg.stops ? at_end[state] : 0);
+                const double weight = result_gradient[state * itinerary_.times.size() + stop] +
+                                      (stop + 1 == leg.first_stop + leg.stops ? at_end[state] : 0);
                 if (weight == 0) {
                     continue;
                 }

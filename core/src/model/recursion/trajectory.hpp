@@ -9,7 +9,6 @@ namespace credence {
 
 /// The stretches of time over which a system is solved, in the order of the series.
 struct Itinerary {
-    static constexpr std::uint32_t no_row = UINT32_MAX;
 
     /// No dose is given within it, and no input changes.
     struct Leg {
@@ -21,10 +20,8 @@ struct Itinerary {
     std::vector<Leg> legs;
     /// Each series' first leg, and then the end.
     Indices first_legs;
-    /// For each stop: the time since its leg began, and the row that reads the state there.
+    /// For each row, which is a stop: the time since its leg began.
     std::vector<double> times;
-    Indices rows;
-    std::size_t row_count = 0;
 };
 
 /// Adds the node that solves a system, whose tape is as for TapedRates. The node begins with each state over

@@ -25,6 +25,11 @@ private:
     unsigned day_ = 0;
 };
 
+/// Whether labels of text sort by time, as 2024-03 and week07 do.
+bool sort_by_time(std::span<const std::string> labels);
+/// Labels such as 2024-03, 2024Q1 or 2024W07 count in those periods, and any others by their order.
+std::vector<double> times_of_labels(std::span<const std::string> labels);
+
 /// For Call::times. Throws InputError.
 std::vector<double> times_along(Scope& scope, const Axis& axis);
 

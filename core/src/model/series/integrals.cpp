@@ -171,7 +171,12 @@ void SeriesCompiler::compile_integrals(const Reach::Calls& system, const Syntax&
         placing(call->position, [&] { tracer.add_outputs(rate.node, shape.size() / line.size()); });
     }
 
-    Legs legs(graph_, line, doses, tracer.inputs, tracer.thresholds);
+    Legs legs(graph_, line, doses, tracer.inputs);
+    if (line.has_lost_rows && (!added.empty() || legs.itinerary.legs.size() > line.series_count())) {
+        throw InputError(asked.position,
+                         "`missing: drop` would drop rows together with their doses and inputs",
+                         "fill in the missing predictors; a row may lack its outcome");
+    }
     for (const NodeId dose : doses) {
         const NodeId by_place = graph_[dose].size == 1 ? graph_.gather(dose, Indices(line.size())) : dose;
         operands.push_back(graph_.gather(graph_.collect({by_place, graph_.constant(0.0)}), legs.dose_places));

@@ -37,38 +37,24 @@ Indices kinds_of_rows(const Graph& graph, std::span<const NodeId> nodes, std::si
 }
 
 Legs::Legs(const Graph& graph, const Timeline& line, std::span<const NodeId> doses,
-           std::span<const NodeId> inputs, std::span<const NodeId> thresholds) {
+           std::span<const NodeId> inputs) {
     const Indices kinds = kinds_of_rows(graph, inputs, line.size());
     const auto begin_leg = [&](double from, std::size_t input, std::size_t dose) {
         itinerary.legs.push_back({from, itinerary.times.size()});
         input_places.push_back(input);
         dose_places.push_back(dose);
     };
-    const auto stop = [&](double time, std::uint32_t place) {
-        itinerary.times.push_back(time - itinerary.legs.back().from);
-        itinerary.rows.push_back(place);
-        ++itinerary.legs.back().stops;
-    };
-    itinerary.row_count = line.size();
     for (std::size_t series = 0; series < line.series_count(); ++series) {
         itinerary.first_legs.push_back(itinerary.legs.size());
         begin_leg(line.origins[series], line.bounds[series], line.size());
         for (std::uint32_t place = line.bounds[series]; place < line.bounds[series + 1]; ++place) {
             const std::size_t holding = input_places.back();
             const double time = line.times[place];
-            const auto switches = distinct(
-                mapped(thresholds, [&](NodeId node) { return Operand{graph[node].numbers()}.at(holding); }));
-            for (const double moment : switches) {
-                if (moment > itinerary.legs.back().from && moment < time) {
-                    stop(moment, Itinerary::no_row);
-                    begin_leg(moment, holding, line.size());
-                }
-            }
-            stop(time, place);
+            itinerary.times.push_back(time - itinerary.legs.back().from);
+            ++itinerary.legs.back().stops;
             const bool dosed =
                 std::ranges::any_of(doses, [&](NodeId dose) { return !is_always_zero(graph, dose, place); });
-            if (place + 1 < line.bounds[series + 1] &&
-                (dosed || kinds[place] != kinds[holding] || contains(switches, time))) {
+            if (place + 1 < line.bounds[series + 1] && (dosed || kinds[place] != kinds[holding])) {
                 begin_leg(time, place, place);
             }
         }

@@ -7,10 +7,10 @@ namespace credence {
 
 /// A timeline cut into legs, with the places whose rows give each leg its numbers.
 struct Legs {
-    /// All the nodes are by place, or have one number: what is added to each state, the inputs of the rates,
-    /// and the data that the time is compared with.
+    /// All the nodes are by place, or have one number: what is added to each state, and the inputs of the
+    /// rates.
     Legs(const Graph& graph, const Timeline& line, std::span<const NodeId> doses,
-         std::span<const NodeId> inputs, std::span<const NodeId> thresholds);
+         std::span<const NodeId> inputs);
 
     Itinerary itinerary;
     /// By leg: the row whose inputs hold in it, and the one whose dose begins it or else the count of the

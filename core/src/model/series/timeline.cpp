@@ -21,14 +21,10 @@ Compiled column_of_series(Scope& scope, const Syntax& name, std::string_view key
     return value;
 }
 
-/// Text has an order in time only if it is given, or if the labels are like 2024-03 or 2024Q1.
+/// Text has an order in time only if it is given, or if the labels sort by it.
 void require_ordered(const Compiled& time) {
-    const auto sorts_by_year = [&](const std::string& label) {
-        return label.size() == time.levels->labels[0].size() && label.find_first_not_of("0123456789") == 4 &&
-               std::ranges::count_if(label, [](unsigned char byte) { return std::isalpha(byte) != 0; }) < 2;
-    };
     if (time.levels && (time.column == nullptr || !time.column->order_is_given) &&
-        !std::ranges::all_of(time.levels->labels, sorts_by_year)) {
+        !sort_by_time(time.levels->labels)) {
         throw InputError(
             time.position,
             fmt::format("'{}' is text, such as '{}', so its order in time is unknown", time.name,
@@ -42,8 +38,13 @@ void sort_rows(Timeline& timeline, const Graph& graph) {
     const auto key_of = [&](const std::optional<Compiled>& column, std::size_t row) {
         return column ? graph[column->node].numbers()[row] : 0;
     };
+    const std::vector<double> labelled = timeline.time && timeline.time->levels
+                                             ? times_of_labels(timeline.time->levels->labels)
+                                             : std::vector<double>();
     const auto keys = mapped(indices(count), [&](std::size_t row) {
-        return std::pair(key_of(timeline.by, row), key_of(timeline.time, row));
+        const double time = key_of(timeline.time, row);
+        return std::pair(key_of(timeline.by, row),
+                         labelled.empty() ? time : labelled[static_cast<std::size_t>(time)]);
     });
     timeline.order = all_indices(count);
     std::ranges::stable_sort(timeline.order, {}, [&](std::uint32_t row) { return keys[row]; });
@@ -125,6 +126,21 @@ double Timeline::step(const std::string& needer, const Position& position) const
     return least < infinity ? total / static_cast<double>(size() - series_count()) : 1;
 }
 
+bool Timeline::is_constant(const Column& column) const {
+    const std::size_t width = column.shape.size() / size();
+    for (std::size_t series = 0; series < series_count(); ++series) {
+        const std::size_t first = order[bounds[series]] * width;
+        for (std::size_t place = bounds[series]; place < bounds[series + 1]; ++place) {
+            for (std::size_t element = 0; element < width; ++element) {
+                if (column.label(order[place] * width + element) != column.label(first + element)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return size() > series_count() || (by && column.name == by->name);
+}
+
 SeriesRows Timeline::describe(std::size_t skipped) const {
     SeriesRows result{time ? time->name : "", by ? by->name : "", calendar.has_dates(), labels};
     result.rows.resize(size() - skipped);
@@ -167,8 +183,9 @@ Timeline read_timeline(Scope& scope, const std::function<const Column*()>& along
         }
         timeline.rows = {.shape = {{column->shape.axes[0]}}, .along = column};
     }
-    if (const Column* column = timeline.rows.along;
-        !text.time && column != nullptr && scope.fitted().columns()->dropped().contains(column->source)) {
+    timeline.has_lost_rows = timeline.rows.along != nullptr &&
+                             scope.fitted().columns()->dropped().contains(timeline.rows.along->source);
+    if (!text.time && timeline.has_lost_rows) {
         throw InputError(
             use, "`missing: drop` leaves gaps in the series",
             "give the column with the gaps a line under `likelihood`, so that they are estimated");

@@ -17,6 +17,8 @@ struct Timeline {
     /// From one row to the next, on the calendar's scale. Throws InputError, which says that `needer` needs
     /// it, unless that is the same throughout.
     [[nodiscard]] double step(const std::string& needer, const Position& position) const;
+    /// Whether a column along the rows has one value within each series.
+    [[nodiscard]] bool is_constant(const Column& column) const;
     /// `skipped` rows at the start of the data are left out.
     [[nodiscard]] SeriesRows describe(std::size_t skipped) const;
 
@@ -26,12 +28,15 @@ struct Timeline {
     /// As labels.
     std::optional<Compiled> by{};
     Calendar calendar{};
+    /// By `missing: drop`.
+    bool has_lost_rows = false;
     /// The row at each place, and the reverse.
     Indices order{};
     Indices places{};
     /// The place at which each series begins, and then the end.
     Indices bounds{};
-    /// By place. Without a column they count from 1 in each series; labels of text count by their order.
+    /// By place. Without a column they count from 1 in each series; labels of text count by
+    /// `times_of_labels`.
     std::vector<double> times{};
     /// By series.
     std::vector<std::string> labels{};
