@@ -1,4 +1,3 @@
-credence_add_plugin(formula
-  design.cpp factors.cpp families.cpp formula.cpp geometry.cpp names.cpp overrides.cpp parser.cpp scanner.cpp
-  terms.cpp writer.cpp
-  LIBRARIES fmt::fmt)
+file(GLOB parts CONFIGURE_DEPENDS design/*.cpp family/*.cpp reading/*.cpp writing/*.cpp)
+credence_add_plugin(formula formula.cpp regression.cpp ${parts} LIBRARIES fmt::fmt)
+target_include_directories(formula PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

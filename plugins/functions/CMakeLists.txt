@@ -1,3 +1,4 @@
+credence_add_plugin(bases bases.cpp basis.cpp thin_plate.cpp)
 credence_add_plugin(densities densities.cpp LIBRARIES Boost::headers)
 credence_add_plugin(elementwise elementwise.cpp)
 credence_add_plugin(kernel_matrix kernel_matrix.cpp)

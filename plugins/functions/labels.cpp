@@ -98,6 +98,67 @@ std::unique_ptr<Function> make_cross(const Call& call) {
     return std::make_unique<Labels>(first.shape, std::move(codes), std::move(levels));
 }
 
+std::unique_ptr<Function> make_levels_where(const Call& call) {
+    const Given& column = call["x"];
+    const Given* test = call.find("test");
+    if (test != nullptr && test->shape.size() != column.shape.size()) {
+        throw InputError(test->position, "the test of levels_where needs a value for each row");
+    }
+    std::set<double> chosen;
+    for (std::size_t row = 0; row < column.shape.size(); ++row) {
+        if (test == nullptr || codes_of(*test)[row] != 0) {
+            chosen.insert(codes_of(column)[row]);
+        }
+    }
+    Levels levels{column.levels->column + "_level",
+                  mapped(chosen, [&](double code) { return label_of(column, code); })};
+    const std::vector<std::size_t> codes = indices(chosen.size());
+    return std::make_unique<Labels>(Shape::vector(codes.size()),
+                                    std::vector<double>(codes.begin(), codes.end()), std::move(levels));
+}
+
+class Padded final : public Function {
+public:
+    explicit Padded(const Call& call) : axis_{call["x"].levels->labels.size(), call["x"].levels} {
+        std::map<std::string, std::size_t> places;
+        for (const std::string& label : axis_.levels->labels) {
+            places.emplace(label, places.size());
+        }
+        const Given& values = call["values"];
+        for (std::size_t element = 0; element < values.shape.size(); ++element) {
+            const auto place =
+                values.shape.rank() == 1 ? places.find(values.shape.axes[0].label(element)) : places.end();
+            if (place == places.end()) {
+                throw InputError(values.position,
+                                 "padded takes a vector that is labelled by some of the levels of '" +
+                                     axis_.levels->column + "'");
+            }
+            places_.push_back(place->second);
+        }
+    }
+
+    [[nodiscard]] Shape shape() const override { return {{axis_}}; }
+    [[nodiscard]] Dependence dependence(std::size_t /*operand*/) const override { return Dependence::linear; }
+
+    void forward(Operands operands, std::span<double> result, Scratch& /*scratch*/) const override {
+        std::ranges::fill(result, 0);
+        for (std::size_t element = 0; element < places_.size(); ++element) {
+            result[places_[element]] = operands[0].values[element];
+        }
+    }
+
+    void reverse(Operands operands, std::span<const double> /*result*/,
+                 std::span<const double> result_gradient, Scratch& /*scratch*/) const override {
+        for (std::size_t element = 0; element < operands[0].gradient.size(); ++element) {
+            operands[0].gradient[element] += result_gradient[places_[element]];
+        }
+    }
+
+private:
+    Axis axis_;
+    std::vector<std::size_t> places_;
+};
+
 /// The text of an argument, as far as its position covers it.
 std::string written(const Given& given) {
     const Position& place = given.position;
@@ -169,6 +230,26 @@ CREDENCE_PLUGIN(plugin) {
                                                   .kind = Argument::Kind::groups,
                                                   .repeats = true}},
                                    .make = functions::make_cross});
+    const Argument labels{.name = "x", .help = "Text or numbers.", .kind = Argument::Kind::groups};
+    const auto always = [](const Call& /*call*/) { return true; };
+    plugin.add(FunctionDeclaration{.name = "levels_where",
+                                   .help = "Each label that some row has, once. As a dimension it leaves out "
+                                           "a baseline: b[levels_where(g, g != \"control\")].",
+                                   .arguments = {labels,
+                                                 {.name = "test",
+                                                  .help = "Only the rows for which it holds count.",
+                                                  .optional = true,
+                                                  .fixed = true}},
+                                   .make = functions::make_levels_where,
+                                   .reduces = always});
+    plugin.add(FunctionDeclaration{
+        .name = "padded",
+        .help = "A vector by all the levels of x, with 0 for those that `values` lacks. So padded(b, g)[g] "
+                "is 0 at a baseline.",
+        .arguments = {{.name = "values", .help = "A vector by some of the levels."}, labels},
+        .make = [](const Call& call) { return std::make_unique<functions::Padded>(call); },
+        .reduces = always,
+        .pairs_rows = false});
     plugin.add(FunctionDeclaration{
         .name = "cut",
         .help =

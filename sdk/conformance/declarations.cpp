@@ -8,6 +8,7 @@
 #include <credence/inspector.hpp>
 #include <credence/kernel.hpp>
 #include <credence/plugin.hpp>
+#include <credence/regression.hpp>
 #include <credence/transform.hpp>
 
 #include <dlfcn.h>
@@ -29,6 +30,7 @@ struct Declared final : Plugin {
     void add(InspectorDeclaration /*declaration*/) override {}
     void add(DrawsReaderDeclaration /*declaration*/) override {}
     void add(TransformDeclaration /*declaration*/) override {}
+    void add(RegressionDeclaration /*declaration*/) override {}
 
     std::vector<SamplerDeclaration> samplers;
     std::vector<SolverDeclaration> solvers;

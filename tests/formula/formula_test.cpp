@@ -276,7 +276,7 @@ TEST_CASE("a fault in a formula is explained at its place") {
 
 TEST_CASE("a formula's keys are checked") {
     CHECK_THAT(refusal(pipeline("y ~ x", "  family: poisson")),
-               ContainsSubstring("13:12") && ContainsSubstring("row 1"));
+               ContainsSubstring("13:13") && ContainsSubstring("row 1"));
     CHECK_THAT(refusal(pipeline("k ~ x", "  family: binomial")), ContainsSubstring("needs `trials`"));
     CHECK_THAT(refusal(pipeline("k ~ x", "  famly: poisson")), ContainsSubstring("did you mean 'family'"));
     CHECK_THAT(refusal(rows + "model: {formla: y ~ x}"), ContainsSubstring("did you mean 'formula'"));

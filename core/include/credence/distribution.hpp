@@ -121,6 +121,10 @@ struct DistributionDeclaration {
 
     /// Set if it wants Call::times.
     bool reads_times = false;
+    /// The arguments that shift and stretch its value, if it has both, or its value's log if `of_log` is set.
+    std::string location{};
+    std::string scale{};
+    bool of_log = false;
 };
 
 } // namespace credence

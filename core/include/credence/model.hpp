@@ -139,9 +139,12 @@ public:
     /// Of a transformed model.
     [[nodiscard]] virtual const Substitution* substitution() const { return nullptr; }
 
-    /// Reads `{name: value}`, with lists in label order and matrices by rows, into values. Those of a
+    /// Reads `{name: value}`, with lists in label order and matrices by rows, into values. A kept quantity
+    /// that is linear in the parameters, or one element of it, may stand for a parameter. Those of a
     /// parameter that it leaves out are NaN, which is an InputError if `all` is set.
     [[nodiscard]] std::vector<double> read_values(const Config& given, bool all) const;
+    /// The text, with each hidden parameter called as its front end says.
+    [[nodiscard]] std::string with_shown_names(std::string_view text) const;
     /// Marks the values that no position moves, such as a correlation matrix's diagonal.
     [[nodiscard]] std::vector<bool> fixed_values() const;
     /// Whether there are draws, and their first columns are these parameters, in this order.

@@ -15,6 +15,7 @@ struct FunctionDeclaration;
 struct InspectorDeclaration;
 struct KernelDeclaration;
 struct ReaderDeclaration;
+struct RegressionDeclaration;
 struct SamplerDeclaration;
 struct SolverDeclaration;
 struct StepDeclaration;
@@ -38,6 +39,7 @@ public:
     virtual void add(DrawsReaderDeclaration declaration) = 0;
     virtual void add(TransformDeclaration declaration) = 0;
     virtual void add(SolverDeclaration declaration) = 0;
+    virtual void add(RegressionDeclaration declaration) = 0;
 };
 
 /// Changes whenever a plugin must be rebuilt.

@@ -1,5 +1,6 @@
 #include "model/compiled_model.hpp"
 
+#include "model/compile/kept.hpp"
 #include "model/derive/carried.hpp"
 #include "model/derive/responses.hpp"
 #include "model/discrete/states.hpp"
@@ -29,6 +30,7 @@ CompiledModel::CompiledModel(ModelSource source)
             dimension += term.coordinates =
                 term.call.distribution->as<Prior>()->support().free_size() * term.rows;
             add_quantity(equation.subject, Quantity::Role::parameter);
+            quantities_.back().name = name_in_draws(source_.text, term.name);
         }
     }
     value_count_ = row_size_;

@@ -63,6 +63,16 @@ template <class Declared> std::vector<Item> items_of(std::span<const Declared> d
     return mapped(declared, [](const Declared& one) { return item_of(one); });
 }
 
+Entry entry_of(const RegressionDeclaration& family) {
+    const std::string link =
+        family.name.ends_with('_') ? "" : fmt::format(", with the link {} by default", family.link);
+    return {"family: " + family.name,
+            fmt::format("{} In a formula it stands for `{}`{}.", family.help, family.call, link),
+            mapped(family.parameters, [](const RegressionDeclaration::Parameter& one) {
+                return Item{one.name, one.range.describe(), "By default `" + one.prior + "`."};
+            })};
+}
+
 Entry entry_of(const Declaration& declaration, const Registry& registry) {
     return std::visit(
         [&]<class Kind>(const Kind& any) -> Entry {
@@ -75,6 +85,8 @@ Entry entry_of(const Declaration& declaration, const Registry& registry) {
                 return {fmt::format("{} ({})", any.name, fmt::join(any.extensions, " ")), any.help};
             } else if constexpr (std::is_same_v<Kind, FrontEndDeclaration>) {
                 return {any.name, any.help, items_of<Option>(any.options)};
+            } else if constexpr (std::is_same_v<Kind, RegressionDeclaration>) {
+                return entry_of(any);
             } else if constexpr (std::is_same_v<Kind, ExecutorDeclaration> ||
                                  std::is_same_v<Kind, InspectorDeclaration> ||
                                  std::is_same_v<Kind, TransformDeclaration> ||

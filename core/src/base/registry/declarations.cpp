@@ -18,6 +18,13 @@ struct Collector : Plugin {
     void add(TransformDeclaration declaration) override { keep(std::move(declaration)); }
     void add(SolverDeclaration declaration) override { keep(std::move(declaration)); }
 
+    void add(RegressionDeclaration declaration) override {
+        if (declaration.name.empty() || declaration.call.empty()) {
+            throw std::logic_error("the declaration '" + declaration.name + "' lacks a name or `call`");
+        }
+        declarations.emplace_back(std::move(declaration));
+    }
+
     template <class Kind> void keep(Kind declaration) {
         if (declaration.name.empty() || !declaration.make) {
             throw std::logic_error("the declaration '" + declaration.name + "' lacks a name or `make`");
@@ -47,6 +54,9 @@ Listing listing_of(const Declaration& declaration) {
     }
     if (const auto* reader = std::get_if<DrawsReaderDeclaration>(&declaration)) {
         listing.abilities = reader->extensions;
+    }
+    if (const auto* regression = std::get_if<RegressionDeclaration>(&declaration)) {
+        listing.abilities = regression->synonyms;
     }
     if (const auto* executor = std::get_if<ExecutorDeclaration>(&declaration)) {
         listing.abilities = executor->variables;

@@ -8,6 +8,7 @@
 #include <credence/inspector.hpp>
 #include <credence/kernel.hpp>
 #include <credence/plugin.hpp>
+#include <credence/regression.hpp>
 #include <credence/solver.hpp>
 #include <credence/transform.hpp>
 
@@ -19,19 +20,19 @@ using Declaration =
     std::variant<DistributionDeclaration, FunctionDeclaration, KernelDeclaration, ReaderDeclaration,
                  SamplerDeclaration, DiagnosticDeclaration, StepDeclaration, FrontEndDeclaration,
                  ExecutorDeclaration, InspectorDeclaration, DrawsReaderDeclaration, TransformDeclaration,
-                 SolverDeclaration>;
+                 SolverDeclaration, RegressionDeclaration>;
 
 /// In the order of Declaration's alternatives.
-inline constexpr std::array<std::string_view, 13> kind_names{
+inline constexpr std::array<std::string_view, 14> kind_names{
     "distribution", "function", "kernel",    "reader",       "sampler",   "diagnostic", "step",
-    "front end",    "executor", "inspector", "draws reader", "transform", "solver"};
+    "front end",    "executor", "inspector", "draws reader", "transform", "solver",     "regression"};
 
 /// What a manifest says of one declaration: enough to find it without loading its library.
 struct Listing {
     std::string kind;
     std::string name;
-    /// A reader's extensions, a kernel's operator, an executor's variables, or one of the words below for a
-    /// function, sampler or diagnostic.
+    /// A reader's extensions, a kernel's operator, an executor's variables, a regression's synonyms, or one
+    /// of the words below for a function, sampler or diagnostic.
     std::vector<std::string> abilities{};
 
     static constexpr const char* of_distribution = "of_distribution";

@@ -163,6 +163,7 @@ void attempt(const Placement& placement, const Provenance& provenance, RunFolder
         } catch (...) {
             report.status = Status::failed;
             report.error = failure_text(report.plugin, placement.step->position);
+            report.error = placement.model ? placement.model->with_shown_names(report.error) : report.error;
             if (!performed) {
                 discard_files(placement);
             }

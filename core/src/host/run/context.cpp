@@ -131,6 +131,9 @@ void Context::perform() {
             }
         }
     }
+    if (at_.model) {
+        show_names(*at_.model, results());
+    }
     for (const Table& table : results().tables) {
         if (std::any_of(table.rows.begin(), table.rows.end(),
                         [&](const auto& row) { return row.size() != table.columns.size(); })) {

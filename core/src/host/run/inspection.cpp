@@ -6,6 +6,20 @@
 
 namespace credence {
 
+void show_names(const Model& model, Results& results) {
+    for (std::vector<std::string>* texts : {&results.warnings, &results.notes}) {
+        for (std::string& text : *texts) {
+            text = model.with_shown_names(text);
+        }
+    }
+    results.doubt = model.with_shown_names(results.doubt);
+    for (auto& entry : results.values) {
+        if (const auto* text = std::get_if<std::string>(&entry.second.content())) {
+            entry.second = model.with_shown_names(*text);
+        }
+    }
+}
+
 void inherit_doubt(const Input& input, Results& results) {
     const std::string& cause = input.report->results.doubt;
     if (cause.empty()) {

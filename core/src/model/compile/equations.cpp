@@ -41,6 +41,20 @@ std::shared_ptr<const Levels> labels_of_categories(const DistributionCall& call)
     return std::ranges::all_of(indices(axis.size), counts) ? nullptr : axis.levels;
 }
 
+/// As ratings from 0 to 4 have, for five categories. Those from 1 to 5 are the categories already.
+bool has_a_number_for_each_label(const Graph& graph, const DistributionCall& call, const Compiled& outcome) {
+    const auto* scalar = call.given.distribution->as<Scalar>();
+    if (scalar == nullptr || !graph[outcome.node].fixed()) {
+        return false;
+    }
+    const Range categories = scalar->bounds().range;
+    std::vector<double> numbers = *graph[outcome.node].values;
+    std::erase_if(numbers, is_nan);
+    numbers = distinct(std::move(numbers));
+    return static_cast<double>(numbers.size()) == categories.upper &&
+           !std::ranges::all_of(numbers, [&](double one) { return categories.holds(one); });
+}
+
 /// The parameters of an outcome on the whole line share its unit, and every method squares them.
 void require_moderate(const Graph& graph, const Compiled& outcome, const DistributionCall& call) {
     const auto* scalar = call.given.distribution->as<Scalar>();
@@ -127,11 +141,13 @@ Compiled outcome_as_numbers(Graph& graph, const DistributionCall& call, Compiled
             return operand.shape.rank() > 0 && operand.shape.axes.back().levels &&
                    operand.shape.axes.back().levels->column == outcome.name;
         });
-    if (!outcome.levels && !order_is_given && !indexes_argument) {
+    const bool renumbered =
+        !outcome.levels && !order_is_given && has_a_number_for_each_label(graph, call, outcome);
+    if (!outcome.levels && !order_is_given && !indexes_argument && !renumbered) {
         return outcome;
     }
     outcome = as_labels(graph, outcome);
-    if (call.recipe.takes(Labels::ordered) && !order_is_given) {
+    if (call.recipe.takes(Labels::ordered) && !order_is_given && !renumbered) {
         throw InputError(
             outcome.position,
             fmt::format("{} needs the order of the labels of '{}'", call.given.callee, outcome.name),

@@ -42,10 +42,6 @@ public:
         require_numbers(value);
         scope_.note_gaps(value);
         const std::string name = bracket > 0 ? value.name.substr(0, bracket) : value.name;
-        if (scope_.fitted().imputed().contains(name)) {
-            throw InputError(position, fmt::format("the name '{}' is taken by its gaps", name),
-                             "keep the value under another");
-        }
         const auto [place, is_new] = places_.try_emplace(name, all_.size());
         Pieces& pieces = is_new ? all_.emplace_back(Pieces{name}) : all_[place->second];
         if (!is_new && (bracket == 0 || pieces.labels.empty())) {
@@ -78,6 +74,18 @@ private:
 
 } // namespace
 
+std::string name_in_draws(const ModelText& text, const std::string& parameter) {
+    const auto takes_it = [&](const Config& key) {
+        const std::string name = plain_name(key);
+        return name == parameter || name.starts_with(parameter + "[");
+    };
+    const bool is_taken = text.keep.kind() == Config::Kind::map
+                              ? std::ranges::any_of(text.keep.entries(), takes_it, &Config::Entry::key)
+                              : std::ranges::any_of(text.keep.items(), takes_it);
+    return find_by(text.priors, &Line::name, parameter) == nullptr && is_taken ? parameter + "_missing"
+                                                                               : parameter;
+}
+
 std::vector<Compiled> compile_kept(Definitions& definitions) {
     const Config& keep = definitions.text().keep;
     Collector collector(definitions);
@@ -98,7 +106,12 @@ std::vector<Compiled> compile_kept(Definitions& definitions) {
         const std::string name = bracket > 0 ? value.name.substr(0, bracket) : value.name;
         const bool is_itself = definitions.is_let(name) && expression.kind() == Config::Kind::scalar &&
                                plain_name(expression) == value.name;
-        if ((definitions.find(name) != nullptr && !is_itself) || name.ends_with("__")) {
+        // A `let` of data is like a column, whose name a coefficient may have.
+        const bool is_data =
+            definitions.is_let(name) && definitions.kernel_named(name) == nullptr &&
+            definitions.graph()[definitions.look_up(name, key.position()).as_observed().node].fixed() &&
+            !definitions.graph()[value.node].fixed();
+        if ((definitions.find(name) != nullptr && !is_itself && !is_data) || name.ends_with("__")) {
             throw InputError(key.position(), fmt::format("the name '{}' is taken", name),
                              "keep the value under another");
         }

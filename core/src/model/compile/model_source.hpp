@@ -27,6 +27,9 @@ struct ModelSource {
     std::map<std::string, std::vector<std::size_t>> held_out{};
     /// The parameters whose priors a front end chose.
     std::vector<std::string> default_priors{};
+    /// As in ExpandedModel.
+    std::map<std::string, std::string> shown_names{};
+    std::map<std::string, std::string> outcome_names{};
     /// `config`, once it is parsed.
     ModelText text{};
 };

@@ -77,7 +77,8 @@ public:
             return quantities_[parameter - priors_.size()];
         }
         const Compiled& wanted = priors_[parameter].subject;
-        const Quantity* found = find_by(quantities_, &Quantity::name, wanted.name);
+        const Quantity* found =
+            find_by(quantities_, &Quantity::name, name_in_draws(fitted_.text(), wanted.name));
         if (found == nullptr || !combine(found->shape, wanted.shape) ||
             found->shape.size() != wanted.shape.size()) {
             throw InputError(position, fmt::format("the draws lack the model's {}", wanted.describe()));

@@ -127,7 +127,7 @@ public:
         for (const Config::Entry& setting : settings) {
             changed.set(setting);
         }
-        const std::string name = plain_name(outcome);
+        const std::string name = own_name(outcome);
         if (changed.is_set(name) && (fitted_.outcome(name) != nullptr || !fitted_.is_let(name))) {
             throw InputError(outcome.position(), fmt::format("'{}' is itself set by the intervention", name),
                              "ask about something that follows from it");
@@ -156,9 +156,15 @@ public:
     }
 
 private:
+    [[nodiscard]] std::string own_name(const Config& key) const {
+        const std::map<std::string, std::string>& names = fitted_.source().outcome_names;
+        const std::string name = plain_name(key);
+        return names.contains(name) ? names.at(name) : name;
+    }
+
     /// Of an outcome or a `let`: in that scope, or else as fitted.
     Equation equation_of(const Config& key, Derived* derived) {
-        const std::string name = plain_name(key);
+        const std::string name = own_name(key);
         if (derived != nullptr) {
             derived->ask(name);
         }

@@ -237,6 +237,11 @@ template <class Family, class Linked = Family> DistributionDeclaration scalar_fa
                                                            !code.support.whole && code.lower_bound.empty() &&
                                                            code.log_tail != nullptr,
                                         .lower_bound = std::string(code.lower_bound)};
+    if (code.scaling != nullptr && !code.scaling->location.empty()) {
+        declaration.location = code.scaling->location;
+        declaration.scale = code.scaling->scale;
+        declaration.of_log = code.scaling->normal == Scaling::Normal::log_of_value;
+    }
     if constexpr (detail::HasLink<Family>) {
         declaration.arguments[Family::Link::input - 1].links = {Family::Link::function};
     }
