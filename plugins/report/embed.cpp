@@ -172,10 +172,11 @@ std::string plates_html(const Model& model, std::size_t number) {
     std::string nodes;
     bool any_potential = false;
     for (const Term& term : model.terms()) {
-        const std::string parents = join(term.parents, ",", json_text);
+        const auto shown = [&](const std::string& name) { return json_text(model.with_shown_names(name)); };
+        const std::string parents = join(term.parents, ",", shown);
         any_potential = any_potential || term.role == Term::Role::potential;
         append(nodes, fmt::format(R"({{"name":{},"role":"{}","family":{},"plate":{},"parents":[{}]}})",
-                                  json_text(term.name),
+                                  shown(term.name),
                                   term.role == Term::Role::prior        ? "parameter"
                                   : term.role == Term::Role::likelihood ? "observed"
                                                                         : "potential",

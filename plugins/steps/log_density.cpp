@@ -1,8 +1,8 @@
-#include "parameter_table.hpp"
-
+#include <credence/discrete.hpp>
 #include <credence/plugin.hpp>
 #include <credence/process.hpp>
 #include <credence/sdk/detail/steps.hpp>
+#include <credence/sdk/statistics/columns.hpp>
 #include <credence/step.hpp>
 
 #include <algorithm>
@@ -13,8 +13,10 @@ namespace {
 class LogDensityStep final : public Step {
 public:
     explicit LogDensityStep(const StepSetup& setup)
-        : model_(*setup.model()), values_(model_.read_values(given_or_nothing(setup.options(), "at"), true)) {
-    }
+        : model_(*setup.model()), values_(model_.read_values(given_or_nothing(setup.options(), "at"), true)),
+          names_hidden_(std::ranges::any_of(
+              given_or_nothing(setup.options(), "at").entries(),
+              [](const Config::Entry& entry) { return entry.key.text().starts_with('_'); })) {}
 
     void run(StepContext& context) override {
         const bool has_gradient = model_.term_without_gradient() == nullptr;
@@ -36,13 +38,20 @@ public:
             review_fit(model_, {&values_, 1}, results);
         }
         if (has_gradient) {
-            add_parameter_table(model_, gradient, "gradient", results, true);
+            Table& table = results.add_table("gradient", {"name", "value"});
+            for (const Column& column : columns_where(
+                     model_.quantities(), [&](const Quantity& one) { return is_continuous(model_, one); })) {
+                table.rows.push_back({names_hidden_ ? column.name : model_.with_shown_names(column.name),
+                                      gradient[column.index]});
+            }
         }
     }
 
 private:
     const Model& model_;
     std::vector<double> values_;
+    /// Whether `at` uses hidden names, as the results then do.
+    bool names_hidden_;
 };
 
 } // namespace

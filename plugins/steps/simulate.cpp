@@ -1,11 +1,11 @@
-#include "parameter_table.hpp"
-
 #include <credence/plugin.hpp>
 #include <credence/response.hpp>
 #include <credence/sdk/detail/outcomes/forward.hpp>
 #include <credence/sdk/detail/steps.hpp>
 #include <credence/step.hpp>
 
+#include <credence/discrete.hpp>
+#include <credence/sdk/statistics/columns.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -102,11 +102,27 @@ public:
         const auto outcomes =
             std::make_shared<Outcomes>(draw_outcomes(model_, likelihoods_, values_, random));
         write_outcomes(model_, *outcomes, context.folder() / "outcomes.csv");
-        add_parameter_table(model_, values_, "parameters", context.results());
+        add_parameters(context.results());
         context.yield(Outcomes::product, outcomes);
     }
 
 private:
+    /// If a front end has hidden them, by the quantities that show them.
+    void add_parameters(Results& results) const {
+        const bool are_hidden = std::ranges::any_of(model_.quantities(), [&](const Quantity& one) {
+            return model_.with_shown_names(one.name) != one.name;
+        });
+        std::vector<double> row = values_;
+        row.resize(model_.row_size());
+        model_.evaluator()->complete(row);
+        Table& table = results.add_table("parameters", {"name", "value"});
+        for (const Column& column : columns_where(model_.quantities(), [&](const Quantity& one) {
+                 return are_hidden ? one.shown() : one.role == Quantity::Role::parameter;
+             })) {
+            table.rows.push_back({column.name, row[column.index]});
+        }
+    }
+
     /// The priors are in the order of the parameters.
     std::span<double> values_of(std::size_t prior) {
         const Quantity& quantity = model_.quantities()[prior];

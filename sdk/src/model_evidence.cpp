@@ -13,7 +13,8 @@ std::vector<Evidence::DefaultPrior> default_priors_of(const Model& model) {
         if (const Term& term = model.terms()[index]; term.by_default) {
             evaluator = evaluator ? std::move(evaluator) : model.evaluator();
             std::vector<double>& numbers =
-                priors.emplace_back(Evidence::DefaultPrior{term.name, index == 0}).numbers;
+                priors.emplace_back(Evidence::DefaultPrior{model.with_shown_names(term.name), index == 0})
+                    .numbers;
             for (const Operand& operand : evaluator->operands(index, values)) {
                 numbers.insert(numbers.end(), operand.values.begin(), operand.values.end());
             }

@@ -32,6 +32,7 @@ class ScalarDistribution final : public Likelihood,
                                  public Scalar,
                                  public Draw,
                                  public Moments,
+                                 public MomentsWithin,
                                  public Mode,
                                  public Centred,
                                  public Cumulative,
@@ -99,6 +100,19 @@ public:
         fill(operands, mean, code().mean);
         fill(operands, variance, code().variance);
     }
+    void moments_within(Operands operands, const Operand& lower, const Operand& upper, std::span<double> mean,
+                        std::span<double> variance, Scratch& /*scratch*/) const override {
+        const Inputs inputs = density_.gather({}, operands);
+        for (std::size_t row = 0; row < mean.size(); ++row) {
+            const Point point = density_.point(inputs, row);
+            const MeanAndVariance found = density_.valid_arguments(point) && lower.at(row) < upper.at(row)
+                                              ? code().moments_within(lower.at(row), upper.at(row), &point[1])
+                                              : MeanAndVariance();
+            mean[row] = found.mean;
+            variance[row] = found.variance;
+        }
+    }
+
     void mode(Operands operands, std::span<double> out, Scratch& /*scratch*/) const override {
         fill(operands, out, code().mode);
     }
@@ -118,6 +132,7 @@ protected:
         return (ability == typeid(Prior) && code().support.whole) ||
                (ability == typeid(Draw) && code().draw == nullptr) ||
                (ability == typeid(Moments) && code().mean == nullptr) ||
+               (ability == typeid(MomentsWithin) && code().moments_within == nullptr) ||
                (ability == typeid(Mode) && code().mode == nullptr) ||
                (ability == typeid(Centred) && code().centre == nullptr) ||
                (ability == typeid(Cumulative) && code().log_tail == nullptr) ||

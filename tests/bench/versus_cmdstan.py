@@ -150,6 +150,11 @@ class Fit(NamedTuple):
         return min(marginal.ess for marginal in self.marginals.values()) / self.cpu_seconds
 
 
+def build_program(model: Path, cmdstan: Path) -> None:
+    run("make", "-C", cmdstan, "STANCFLAGS=--O1", "CXXFLAGS_OPTIM=-O3 -march=native -mtune=native",
+        "STAN_NO_RANGE_CHECKS=true", "PRECOMPILED_HEADERS=true", model)
+
+
 def prepare(name: str, folder: Path, cmdstan: Path) -> None:
     """Writes the data beside copies of the twins, and builds the Stan program if it has changed."""
     columns = SIMULATORS[name](Random(name))
@@ -157,8 +162,7 @@ def prepare(name: str, folder: Path, cmdstan: Path) -> None:
     (folder / f"{name}.json").write_text(json.dumps({"N": rows, **columns}))
     for twin in (Path(__file__).parent / "twins").glob(f"{name}.*"):
         shutil.copy2(twin, folder)
-    run("make", "-C", cmdstan, "STANCFLAGS=--O1", "CXXFLAGS_OPTIM=-O3 -march=native -mtune=native",
-        "STAN_NO_RANGE_CHECKS=true", "PRECOMPILED_HEADERS=true", folder / name)
+    build_program(folder / name, cmdstan)
 
 
 def marginal_of(row: dict[str, str]) -> Marginal:
@@ -172,13 +176,15 @@ def marginal_of(row: dict[str, str]) -> Marginal:
 
 
 def read_marginals(out: Path, cmdstan: Path) -> dict[str, Marginal]:
-    """Leaves out the sampler's statistics, and the z_ parameters that only the Stan programs show."""
+    """Leaves out the sampler's statistics, and what only the Stan programs show."""
     table = out / "table.txt"
-    run(cmdstan / "bin/stansummary", "--sig_figs=8", f"--csv_filename={table}", *out.rglob("chain*.csv"))
+    chains = [file for file in out.rglob("chain*.csv") if file.parent.name != "hidden"]
+    run(cmdstan / "bin/stansummary", "--sig_figs=8", f"--csv_filename={table}", *chains)
     with table.open() as lines:
         rows = list(csv.DictReader(line for line in lines if not line.startswith("#")))
     return {row["name"]: marginal_of(row)
-            for row in rows if not row["name"].endswith("__") and not row["name"].startswith("z_")}
+            for row in rows if not row["name"].endswith("__") and not row["name"].startswith("z_")
+            and row["name"] not in ("disc", "lprior")}
 
 
 def fit(command: Callable[[Path, int], list[object]], seed: int, cmdstan: Path) -> Fit:
@@ -195,8 +201,8 @@ def largest_gap(ours: Fit, theirs: Fit) -> float:
                    abs(one.sd - other.sd) / math.hypot(one.sd_error, other.sd_error)) for one, other in pairs)
 
 
-def race(model: Path, credence: Path, cmdstan: Path, seeds: int, metric: str) -> tuple[float, float, float]:
-    """The scores of Credence and of CmdStan, and the largest gap between their posteriors."""
+def fit_both(model: Path, credence: Path, cmdstan: Path, seeds: int, metric: str) -> list[tuple[Fit, Fit]]:
+    """For each seed, the fits of Credence and of CmdStan."""
     def ours(out: Path, seed: int) -> list[object]:
         return [credence, "run", f"{model}.yaml", "--out", out, "--seed", seed, "--threads", 1, "--quiet"]
 
@@ -206,7 +212,12 @@ def race(model: Path, credence: Path, cmdstan: Path, seeds: int, metric: str) ->
                 "output", f"file={out}/chain.csv", "refresh=0"]
 
     # In turns, so that a change in the machine's load falls on both.
-    pairs = [(fit(ours, seed, cmdstan), fit(theirs, seed, cmdstan)) for seed in range(1, seeds + 1)]
+    return [(fit(ours, seed, cmdstan), fit(theirs, seed, cmdstan)) for seed in range(1, seeds + 1)]
+
+
+def race(model: Path, credence: Path, cmdstan: Path, seeds: int, metric: str) -> tuple[float, float, float]:
+    """The scores of Credence and of CmdStan, and the largest gap between their posteriors."""
+    pairs = fit_both(model, credence, cmdstan, seeds, metric)
     return (statistics.median(own.score() for own, _ in pairs),
             statistics.median(other.score() for _, other in pairs),
             max(largest_gap(own, other) for own, other in pairs))

@@ -104,6 +104,6 @@ TEST_CASE("a formula's priors are chosen by the names of its results") {
         "data: {y: [3, 4, 5, 8, 2, 7], x: [1, 3, 2, 6, 0, 4], site: [a, a, b, b, c, c]}\n"
         "model: {formula: y ~ x + (1 | site)}\nsteps: [nuts: {draws: 100}, sensitivity: {priors: ";
     const RunReport report = run(start + "['sd(Intercept|site)', x, _x]}]");
-    CHECK(scaled(report.step("sensitivity").results) == "_x _sd_Intercept_site ");
-    CHECK_THAT(refusal(start + "Intercept}]"), ContainsSubstring("`credence check` prints"));
+    CHECK(scaled(report.step("sensitivity").results) == "x sd(Intercept|site) ");
+    CHECK_THAT(refusal(start + "Intercept}]"), ContainsSubstring("Intercept (centred)"));
 }

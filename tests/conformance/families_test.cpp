@@ -21,9 +21,26 @@ TEST_CASE("the families on the real line conform") {
 }
 
 TEST_CASE("the positive families conform") {
-    check({"half_normal(2)", "half_cauchy(1.5)", "half_student_t(4, 2)", "exponential(0.3)", "gamma(2, 0.5)",
-           "gamma(0.4, 3)", "gamma(400, 2)", "inv_gamma(4.5, 2)", "inv_gamma(1.5, 0.3)",
-           "lognormal(0.5, 0.8)", "weibull(1.7, 2)", "weibull(0.6, 0.5)", "pareto(2, 3.5)",
+    check({"half_normal(2)",
+           "half_cauchy(1.5)",
+           "half_student_t(4, 2)",
+           "exponential(0.3)",
+           "gamma(2, 0.5)",
+           "gamma(0.4, 3)",
+           "gamma(400, 2)",
+           "inv_gamma(4.5, 2)",
+           "inv_gamma(1.5, 0.3)",
+           "lognormal(0.5, 0.8)",
+           "weibull(1.7, 2)",
+           "spline_hazard(0.3, [-1, 0.5, 0, -2, 0.2], [0, 1, 2.5])",
+           "truncated(spline_hazard(-1, [-1, 0.5, 0, -2, 0.2], [0, 1, 2.5]), lower=0.7)",
+           "truncated(weibull(1.7, 2), 1, 4)",
+           "truncated(lognormal(0.5, 0.8), lower=2)",
+           "truncated(gamma(2, 3), upper=1)",
+           "truncated(exponential(2), 1, 2)",
+           "truncated(poisson(6), 2, 9)",
+           "weibull(0.6, 0.5)",
+           "pareto(2, 3.5)",
            "pareto(0.1, 0.8)"});
 }
 

@@ -13,7 +13,7 @@ TEST_CASE("bad vectors and matrices are refused with the rule") {
         {"y: [1, 2]", "mv_normal([0, 0])", "just one of cov, chol and precision"},
         {"y: [1, 2, 3]", "mv_normal([0, 0], [[1, 0], [0, 1]])", "last dimension must have 2"},
         {"y: [1, 2, 3]", "mv_normal([0, 0, 0], [[1, 0], [0, 1]])", "must be a 3 x 3 matrix"},
-        {"y: [1, 0]", "categorical([0.5, 0.5])", "categories count from 1"},
+        {"y: [1, 0, 2]", "categorical([0.5, 0.5])", "categories count from 1"},
         {"y: [1, 4]", "ordered_logistic(0, [1, 2])", "one more than there are cutpoints"},
         {"y: [1, 2]", "ordered_logistic(0, [2, 1])", "at least the element before it"},
         {"y: [[0.5, 0.5], [0.5, 0.25]]", "dirichlet([1, 1])", "these sum to 0.75"},

@@ -19,9 +19,10 @@ inline Results at_values(const std::string& model, const std::vector<double>& va
     const auto compiled = compile(model);
     const std::vector<Quantity> quantities(compiled->quantities().begin(), compiled->quantities().end());
     return run(model + "\nsteps:\n  - made\n  - " + step,
-               with_made_draws(
-                   quantities, 1, draws,
-                   [&](std::size_t, std::size_t, std::size_t column) { return values.at(column); }))
+               with_made_draws(quantities, 1, draws,
+                               [&](std::size_t, std::size_t, std::size_t column) {
+                                   return column < compiled->value_count() ? values.at(column) : 0;
+                               }))
         .steps.back()
         .results;
 }

@@ -76,10 +76,10 @@ std::size_t term_named(const Model& model, const Config& name) {
     std::vector<std::string> known;
     for (std::size_t place = 0; place < model.terms().size(); ++place) {
         if (const Term& term = model.terms()[place]; term.role != Term::Role::likelihood) {
-            if (term.name == name.text()) {
+            if (known.emplace_back(model.with_shown_names(term.name)) == name.text() ||
+                term.name == name.text()) {
                 return place;
             }
-            known.push_back(term.name);
         }
     }
     const auto kept = std::ranges::find(model.quantities(), name.text(), &Quantity::name);
@@ -192,8 +192,9 @@ public:
             }
         });
 
-        const auto names =
-            mapped(scaled_, [&](std::size_t term) { return Value(model_.terms()[term].name); });
+        const auto names = mapped(scaled_, [&](std::size_t term) {
+            return Value(model_.with_shown_names(model_.terms()[term].name));
+        });
         results.set("priors", Value::List{names});
         for (const PowerScaling* scaling : {&prior, &likelihood}) {
             if (const double limit = pareto_threshold(factors.prior.size()); scaling->pareto_k() > limit) {

@@ -117,7 +117,7 @@ public:
             require_flags(prior_->probe().numbers);
             for (const std::size_t place : prior_->terms()) {
                 if (const Term& term = setup.model()->terms()[place]; term.by_default) {
-                    defaults_.add("'" + term.name.substr(term.name.starts_with('_') ? 1 : 0) + "'");
+                    defaults_.add("'" + term.name + "'");
                 }
             }
         }

@@ -1,7 +1,7 @@
 credence_add_plugin(goodness_of_fit goodness_of_fit.cpp LIBRARIES diagnostic_parts)
-credence_add_plugin(ppc ppc.cpp ppc_figures.cpp statistics.cpp LIBRARIES diagnostic_parts)
 
-add_library(prediction_parts STATIC prediction.cpp predictive_step.cpp smoothed.cpp)
+add_library(prediction_parts STATIC prediction.cpp predictive_step.cpp smoothed.cpp survival.cpp)
 target_link_libraries(prediction_parts PUBLIC diagnostic_parts)
 credence_add_plugin(forecast forecast.cpp fan_figure.cpp LIBRARIES prediction_parts)
+credence_add_plugin(ppc ppc.cpp ppc_figures.cpp statistics.cpp LIBRARIES prediction_parts)
 credence_add_plugin(predict predict.cpp prediction_figures.cpp LIBRARIES prediction_parts)

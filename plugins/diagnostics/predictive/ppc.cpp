@@ -1,6 +1,7 @@
 #include "ppc.hpp"
 
 #include "statistics.hpp"
+#include "survival.hpp"
 
 #include <credence/detail/lists.hpp>
 #include <credence/diagnostic.hpp>
@@ -274,6 +275,9 @@ public:
                         replicates_figure(replicated, is_discrete(*outcome), outcome->levels.get()));
                     results.figures.push_back(statistics_figure(replicated));
                 }
+            }
+            if (is_lifetime(*outcome) && path == nullptr) {
+                add_survival_check(*outcome, values, context);
             }
         }
     }

@@ -1,8 +1,10 @@
 #include "predictive_step.hpp"
+#include "survival.hpp"
 
 #include <credence/plugin.hpp>
 #include <credence/sdk/detail/steps.hpp>
 
+#include <credence/detail/lists.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -57,6 +59,23 @@ public:
         : PredictiveStep(setup), at_new_rows_(setup.options().has("at")) {
         take(model_.responses(names_.items(), at_new_rows_ ? &setup.options().config("at") : nullptr),
              "predict");
+        const Config times = given_or_nothing(setup.options(), "times");
+        times_ = mapped(times.items(), &Config::number);
+        const auto has_tails = [](const auto& one) {
+            return tails_of(one->term.call.distribution.get()) != nullptr;
+        };
+        if (!times_.empty() && std::ranges::none_of(responses().each, has_tails)) {
+            throw InputError(times.position(),
+                             "`times` needs an outcome of one number whose family has a CDF");
+        }
+        constexpr std::size_t most_lines = 1'000'000;
+        if (std::ranges::any_of(responses().each, [&](const auto& one) {
+                return one->term.rows * times_.size() > most_lines;
+            })) {
+            throw InputError(
+                times.position(),
+                fmt::format("the rows times these times are more than the limit of {}", most_lines));
+        }
     }
 
 private:
@@ -67,6 +86,14 @@ private:
         add_table(response, predictions, results);
         if (response.levels) {
             add_probabilities(response, predictions, results);
+        }
+        constexpr std::size_t most_curves_unasked = 50;
+        if (!times_.empty()
+                ? tails_of(response.term.call.distribution.get()) != nullptr
+                : at_new_rows_ && is_lifetime(response) && response.term.rows <= most_curves_unasked) {
+            add_survival_curves(response, task.draws,
+                                times_.empty() ? usual_times(fitted(task.number), 20) : times_, task.mass,
+                                context);
         }
         if (!response.conditioned.empty()) {
             results.notes.push_back(fmt::format("{} rows of '{}' lack a lag, and so have no prediction",
@@ -79,6 +106,7 @@ private:
     }
 
     bool at_new_rows_;
+    std::vector<double> times_;
 };
 
 } // namespace
@@ -94,6 +122,9 @@ CREDENCE_PLUGIN(plugin) {
             "would remove (epistemic) and what it would not (aleatoric).",
         .options = {{"at", Type::data, "", "New rows. By default, the fitted ones."},
                     {"of", Type::texts, "", "Outcomes or `let` names. By default, all outcomes."},
+                    {"times", Type::numbers, "",
+                     "For survival curves: each row's chance to exceed each. By default, a censored lifetime "
+                     "at up to 50 new rows gets about 20."},
                     mass_option()},
         .needs_model = true,
         .make = [](const StepSetup& setup) { return std::make_unique<diagnostics::Predict>(setup); }});

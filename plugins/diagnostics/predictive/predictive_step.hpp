@@ -19,6 +19,7 @@ protected:
     /// Adds the tables and figures of one response.
     virtual void report(const PredictionTask& task, std::span<const Prediction> predictions,
                         StepContext& context) = 0;
+    [[nodiscard]] const Responses& responses() const { return responses_; }
     /// The response of that number, at the fitted rows.
     const Response& fitted(std::size_t number);
 

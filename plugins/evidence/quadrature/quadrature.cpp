@@ -130,7 +130,8 @@ private:
         Table& table = results.add_table("posterior", {"name", "mean", "sd", "variance"});
         for (const Column& element : elements) {
             const auto [mean, variance] = cubature.moments(element.index);
-            table.rows.push_back({element.name, mean, std::sqrt(variance), variance});
+            table.rows.push_back(
+                {model_.with_shown_names(element.name), mean, std::sqrt(variance), variance});
             if (std::isinf(variance)) {
                 results.warnings.push_back(fmt::format("the tails of '{}' are too heavy for it to have a {}; "
                                                        "use the median and intervals of `summary`",

@@ -1,5 +1,5 @@
 # What the families that are built on others share.
-add_library(family_parts STATIC part.cpp curve.cpp curve_moments.cpp interval_mass.cpp truncation.cpp)
+add_library(family_parts STATIC part.cpp curve.cpp curve_moments.cpp interval_mass.cpp row_subset.cpp truncation.cpp)
 target_include_directories(family_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(family_parts PUBLIC Credence::sdk Boost::headers)
 

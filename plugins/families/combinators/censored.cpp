@@ -1,5 +1,6 @@
 #include "curve.hpp"
 #include "interval_mass.hpp"
+#include "row_subset.hpp"
 
 #include <credence/plugin.hpp>
 #include <credence/sdk/by_row.hpp>
@@ -47,19 +48,42 @@ public:
         return total;
     }
 
+    [[nodiscard]] std::unique_ptr<Shortcut> bind(const Observations& observations) const override {
+        const Rows& rows = observations.rows;
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            if (kind(rows, row) == Kind::between) {
+                return nullptr;
+            }
+        }
+        auto shortcut = std::make_unique<SubsetsShortcut>();
+        const auto add = [&](Kind wanted, Function function, double shift) {
+            shortcut->subsets
+                .emplace_back(
+                    observations, part_.slots(), [&](std::size_t row) { return kind(rows, row) == wanted; },
+                    shift)
+                .take(part_, function);
+        };
+        add(Kind::exact, Function::density, 0);
+        add(Kind::at_most, Function::cdf, 0);
+        add(Kind::at_least, Function::survival, part_.discrete() ? -1 : 0);
+        return shortcut;
+    }
+
     void complete(Operands operands, Random& random, std::span<double> values,
                   Scratch& scratch) const override {
         const Rows rows{values.size(), {values}, operands};
         for (std::size_t row = 0; row < rows.count; ++row) {
-            if (const Kind known = kind(rows, row); known != Kind::exact && !std::isnan(values[row])) {
-                const double lower = known == Kind::at_most ? -infinity : values[row];
-                const double upper = known == Kind::at_most    ? values[row]
-                                     : known == Kind::at_least ? infinity
-                                                               : until(rows, row);
-                const OperandList own = part_.row_operands(operands, row);
-                values[row] = draw_between(lower, upper, view(own), random, scratch);
+            if (kind(rows, row) != Kind::exact && !std::isnan(values[row])) {
+                const Range known = range_of(rows, row);
+                values[row] = draw_between(known.lower, known.upper, view(part_.row_operands(operands, row)),
+                                           random, scratch);
             }
         }
+    }
+
+    [[nodiscard]] const Distribution* uncensored() const override { return &part_.distribution(); }
+    [[nodiscard]] std::optional<Range> known_range(const Rows& rows, std::size_t row) const override {
+        return range_of(rows, row);
     }
 
     [[nodiscard]] std::optional<BadValue> check(const Rows& rows) const override {
@@ -124,6 +148,16 @@ private:
             return Kind::at_least;
         }
         return std::isnan(end) || end == rows.value.at(row) ? Kind::exact : Kind::between;
+    }
+
+    [[nodiscard]] Range range_of(const Rows& rows, std::size_t row) const {
+        const Kind known = kind(rows, row);
+        const double value = rows.value.at(row);
+        return {known == Kind::at_most ? -infinity : value,
+                known == Kind::at_least  ? infinity
+                : known == Kind::between ? until(rows, row)
+                                         : value,
+                true, true};
     }
 
     [[nodiscard]] std::optional<BadValue> check_until(const Rows& rows, std::size_t row,

@@ -4,6 +4,8 @@
 
 #include "part.hpp"
 
+#include <credence/sdk/moments_within.hpp>
+
 namespace credence::families {
 
 /// A distribution of one number, with all its arguments set.
@@ -37,11 +39,6 @@ private:
 
 /// The ends of the bounds, for operands that hold a single row.
 Range range_at(const Bounds& bounds, Operands operands);
-
-struct MeanAndVariance {
-    double mean = not_a_number;
-    double variance = not_a_number;
-};
 
 // Below, `range` holds all of the curve's values, and says whether they are whole. All give NaN if the
 // curve does, and all end after a bounded number of evaluations.

@@ -1,6 +1,7 @@
 #include "blend.hpp"
 #include "curve.hpp"
 #include "matrix_supports.hpp"
+#include "row_subset.hpp"
 #include "truncation.hpp"
 #include "zero.hpp"
 
@@ -73,6 +74,25 @@ public:
     double log_density(const Rows& rows, Scratch& scratch) const override {
         return blend_.evaluate(Part::Function::density, rows, scratch);
     }
+    /// Beside a point at 0, any other outcome comes from the second part.
+    [[nodiscard]] std::unique_ptr<Shortcut> bind(const Observations& observations) const override {
+        if (blend_.weights.width() == blend_.weights.size()) {
+            return nullptr;
+        }
+        const Part& other = blend_.parts[1];
+        std::vector<Part::Slot> slots{{blend_.weights.operand(), 1, true, {}}};
+        const auto is_zero = [&](std::size_t row) { return observations.rows.value.at(row) == 0; };
+        auto shortcut = std::make_unique<SubsetsShortcut>();
+        shortcut->subsets.emplace_back(observations, other.slots(), std::not_fn(is_zero))
+            .take(other, Part::Function::density);
+        shortcut->subsets.emplace_back(observations, slots, std::not_fn(is_zero))
+            .take([this](const Rows& rows, Scratch& scratch) { return log_second_weight(rows, scratch); });
+        std::ranges::copy(other.slots(), std::back_inserter(slots));
+        shortcut->subsets.emplace_back(observations, slots, is_zero)
+            .take([this](const Rows& rows, Scratch& scratch) { return log_density(rows, scratch); });
+        return shortcut;
+    }
+
     double log_cdf(const Rows& rows, Scratch& scratch) const override {
         return blend_.evaluate(Part::Function::cdf, rows, scratch);
     }
@@ -126,6 +146,16 @@ public:
     }
 
 private:
+    double log_second_weight(const Rows& rows, Scratch& scratch) const {
+        return blend_.weights.sum_rows(
+            rows, scratch, [&](const Probabilities::Table& table, std::size_t row, std::span<double> by_log) {
+                if (!by_log.empty()) {
+                    by_log[table.place(row, 1)] += rows.weight(row);
+                }
+                return record(rows, row, table.logs[table.place(row, 1)]);
+            });
+    }
+
     template <class Ability> [[nodiscard]] bool any_lacks() const {
         return std::ranges::any_of(blend_.parts, &Part::lacks<Ability>);
     }

@@ -69,8 +69,17 @@ public:
     void moments(Operands operands, std::span<double> mean, std::span<double> variance,
                  Scratch& scratch) const override {
         const auto* inner = part_.as<Moments>();
+        std::ranges::fill(variance, not_a_number);
+        if (const auto* closed = part_.as<MomentsWithin>()) {
+            closed->moments_within(operands, lower_ ? operands[*lower_] : Operand{{&least_, 1}},
+                                   upper_ ? operands[*upper_] : Operand{{&infinity, 1}}, mean, variance,
+                                   scratch);
+        }
         MeanAndVariance found;
         for (std::size_t row = 0; row < mean.size(); ++row) {
+            if (std::isfinite(variance[row])) {
+                continue;
+            }
             if (row == 0 || !shared(operands)) {
                 const OperandList own = row_operands(operands, row);
                 MeanAndVariance whole;
@@ -232,6 +241,11 @@ private:
     }
 
     double log_tail(const Rows& rows, bool above, Scratch& scratch) const {
+        // A hurdle asks this at every gradient, to learn whether the arguments are valid.
+        if (!above && rows.value.values.size() == 1 && rows.value.at(0) == infinity &&
+            cuts_only_zero(rows.operands)) {
+            return part_.evaluate(Part::Function::cdf, rows, scratch);
+        }
         Scratch::Frame frame(scratch);
         const Ends ends = ends_of(rows.operands, frame);
         const auto certain = [&](std::size_t row) {

@@ -36,6 +36,11 @@ struct Exponential {
     static double draw(Random& random, double rate) { return random.exponential() / rate; }
     static double mean(double rate) { return 1 / rate; }
     static double variance(double rate) { return 1 / (rate * rate); }
+    static MeanAndVariance moments_within(double lower, double upper, double rate) {
+        return by_size_bias(lower, upper, mean(rate), variance(rate), [=](Tail tail, double x, double power) {
+            return log_gamma_tail(tail, 1 + power, product(rate, x));
+        });
+    }
     static double mode(double /*rate*/) { return 0; }
     static Conjugacy conjugacy() {
         const auto update = [](const KnownRow& row, std::span<double> shape_and_rate) {
@@ -74,6 +79,11 @@ struct Gamma {
     static double draw(Random& random, double shape, double rate) { return random.gamma(shape) / rate; }
     static double mean(double shape, double rate) { return shape / rate; }
     static double variance(double shape, double rate) { return shape / rate / rate; }
+    static MeanAndVariance moments_within(double lower, double upper, double shape, double rate) {
+        return by_size_bias(
+            lower, upper, mean(shape, rate), variance(shape, rate),
+            [=](Tail tail, double x, double power) { return log_tail(tail, x, shape + power, rate); });
+    }
     static double mode(double shape, double rate) { return std::fmax(shape - 1, 0) / rate; }
     static Conjugacy conjugacy() {
         const auto update = [](const KnownRow& row, std::span<double> shape_and_rate) {

@@ -1,4 +1,4 @@
-#include "baseline.hpp"
+#include "remaining_life.hpp"
 
 #include <credence/abilities.hpp>
 #include <credence/error.hpp>
@@ -9,7 +9,6 @@
 #include <credence/sdk/special.hpp>
 
 #include <algorithm>
-#include <array>
 
 namespace credence::families {
 namespace {
@@ -22,29 +21,16 @@ void apply_lanes(std::span<const double> in, std::span<double> out, Formula form
     }
 }
 
-class SplineHazard final : public Likelihood, public Scalar, public Cumulative, public Draw, public Moments {
+class SplineHazard final : public Likelihood,
+                           public Scalar,
+                           public Cumulative,
+                           public Draw,
+                           public Moments,
+                           public MomentsWithin {
 public:
     SplineHazard(const Call& call, std::vector<double> knots)
-        : baseline_(std::move(knots)), eta_(call["eta"].operand), log_rates_(call["log_rates"].operand) {
-        // Gauss and Legendre's rule of six points, on stretches that halve towards 0, where a high risk puts
-        // all the mass.
-        constexpr std::array<std::pair<double, double>, 3> rule{{{0.2386191860831969, 0.4679139345726910},
-                                                                 {0.6612093864662645, 0.3607615730481386},
-                                                                 {0.9324695142031521, 0.1713244923791704}}};
-        constexpr int halvings = 10;
-        std::vector<double> ends(baseline_.knots().begin(), baseline_.knots().end());
-        for (int halving = 0; halving < halvings; ++halving) {
-            ends.insert(ends.begin() + 1, ends[1] / 2);
-        }
-        for (std::size_t end = 1; end < ends.size(); ++end) {
-            const double reach = (ends[end] - ends[end - 1]) / 2;
-            for (const auto& [offset, weight] : rule) {
-                nodes_.insert(nodes_.end(),
-                              {ends[end] - reach * (1 + offset), ends[end] - reach * (1 - offset)});
-                node_weights_.insert(node_weights_.end(), 2, weight * reach);
-            }
-        }
-    }
+        : baseline_(std::move(knots)), eta_(call["eta"].operand), log_rates_(call["log_rates"].operand),
+          width_(row_shape(call["log_rates"]).size()) {}
 
     [[nodiscard]] Bounds bounds() const override { return {range::non_negative}; }
 
@@ -67,58 +53,80 @@ public:
 
     void draw(Operands operands, Random& random, std::span<double> out, Scratch& scratch) const override {
         Scratch::Frame frame(scratch);
-        const double* table = tabulate(operands, frame);
+        const std::span<double> table = frame.take(baseline_.table_size());
         for (std::size_t row = 0; row < out.size(); ++row) {
-            out[row] = baseline_.time_of(table, random.exponential() * std::exp(-operands[eta_].at(row)));
+            tabulate(operands, row, table);
+            const double eta = operands[eta_].at(row);
+            out[row] = std::isfinite(eta)
+                           ? baseline_.time_of(table.data(), random.exponential() * std::exp(-eta))
+                           : not_a_number;
         }
     }
 
-    // The integrals of the survival S, and of 2 t S, which are closed after the last knot.
     void moments(Operands operands, std::span<double> mean, std::span<double> variance,
                  Scratch& scratch) const override {
+        constexpr double zero = 0;
+        moments_within(operands, {{&zero, 1}}, {{&infinity, 1}}, mean, variance, scratch);
+    }
+
+    void moments_within(Operands operands, const Operand& lower, const Operand& upper, std::span<double> mean,
+                        std::span<double> variance, Scratch& scratch) const override {
         Scratch::Frame frame(scratch);
-        const double* table = tabulate(operands, frame);
-        const std::span<double> integrals = frame.take(nodes_.size());
-        std::ranges::transform(nodes_, integrals.begin(), [&](double time) {
-            return Baseline::integral(table, baseline_.place_of(time));
-        });
-        const double end = baseline_.knots().back();
-        const Baseline::Place last = baseline_.place_of(end);
+        const std::span<double> table = frame.take(baseline_.table_size());
+        std::optional<RemainingLife> life;
         for (std::size_t row = 0; row < mean.size(); ++row) {
-            const double risk = std::exp(operands[eta_].at(row));
-            Lanes first = 0;
-            Lanes second = 0;
-            for (std::size_t start = 0; start < nodes_.size(); start += Lanes::width) {
-                const std::size_t filled = Lanes::filled(start, nodes_.size());
-                const Lanes exponent = -risk * Lanes::load(&integrals[start], filled, 0);
-                const Lanes part = Lanes::load(&node_weights_[start], filled, 0) *
-                                   exp(select(exponent < -700, -700, exponent));
-                first += part;
-                second += part * Lanes::load(&nodes_[start], filled, 0);
+            if (const double from = std::max(lower.at(row), 0.0);
+                tabulate(operands, row, table) || !life || life->from() != from) {
+                life.emplace(baseline_, table.data(), from);
             }
-            const double wait = 1 / (risk * Baseline::hazard(table, last));
-            const double rest = wait * std::exp(-risk * Baseline::integral(table, last));
-            mean[row] = sum(first) + rest;
-            variance[row] = 2 * (sum(second) + rest * (end + wait)) - square(mean[row]);
-            // Such a life ends within the first stretch, while the hazard is as at 0.
-            if (risk * table[0] * nodes_[0] > 1) {
-                variance[row] = square(mean[row] = 1 / (risk * table[0]));
-            }
+            const MeanAndVariance found = upper.at(row) == infinity
+                                              ? life->moments(std::exp(operands[eta_].at(row)))
+                                              : MeanAndVariance();
+            mean[row] = found.mean;
+            variance[row] = found.variance;
         }
     }
 
 private:
     enum class Part { density, cdf, survival };
 
-    const double* tabulate(Operands operands, Scratch::Frame& frame) const {
-        const std::span<double> table = frame.take(baseline_.table_size());
-        baseline_.tabulate(operands[log_rates_].values, table);
-        return table.data();
+    /// Whether the row has another baseline than the row before, and so a new table.
+    bool tabulate(Operands operands, std::size_t row, std::span<double> table) const {
+        const auto rates = [&](std::size_t one) { return row_of(operands[log_rates_].values, one, width_); };
+        if (row > 0 && (operands[log_rates_].values.size() == width_ ||
+                        std::ranges::equal(rates(row), rates(row - 1)))) {
+            return false;
+        }
+        baseline_.tabulate(rates(row), table);
+        return true;
+    }
+
+    /// For strata, whose baselines differ.
+    template <Part Which> double evaluate_apart(const Rows& rows, Scratch& scratch) const {
+        std::vector<Operand> operands(rows.operands.begin(), rows.operands.end());
+        double total = 0;
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            operands[eta_] = row_of(rows.operands[eta_], row, 1);
+            operands[log_rates_] = row_of(rows.operands[log_rates_], row, width_);
+            Rows one = rows;
+            one.count = 1;
+            one.value = row_of(rows.value, row, 1);
+            one.operands = operands;
+            one.weights = row_of(rows.weights, row, 1);
+            one.each = row_of(rows.each, row, 1);
+            total += evaluate<Which>(one, scratch);
+        }
+        return total;
     }
 
     template <Part Which> double evaluate(const Rows& rows, Scratch& scratch) const {
+        if (rows.operands[log_rates_].values.size() > width_) {
+            return evaluate_apart<Which>(rows, scratch);
+        }
         Scratch::Frame frame(scratch);
-        const double* table = tabulate(rows.operands, frame);
+        const std::span<double> numbers = frame.take(baseline_.table_size());
+        tabulate(rows.operands, 0, numbers);
+        const double* table = numbers.data();
         const Operand& eta = rows.operands[eta_];
         const std::span<double> risks = frame.take(eta.values.size());
         apply_lanes(eta.values, risks, [](Lanes some) { return exp(some); });
@@ -166,8 +174,7 @@ private:
     Baseline baseline_;
     std::size_t eta_;
     std::size_t log_rates_;
-    std::vector<double> nodes_;
-    std::vector<double> node_weights_;
+    std::size_t width_;
 };
 
 std::unique_ptr<Distribution> make_spline_hazard(const Call& call) {
@@ -177,8 +184,7 @@ std::unique_ptr<Distribution> make_spline_hazard(const Call& call) {
         std::ranges::adjacent_find(knots, std::greater_equal()) != knots.end()) {
         throw InputError(given.position, "the knots must be a vector that rises from 0");
     }
-    if (const Given& rates = call["log_rates"];
-        rates.shape.rank() != 1 || rates.shape.size() != knots.size() + 2) {
+    if (const Given& rates = call["log_rates"]; row_shape(rates).size() != knots.size() + 2) {
         throw InputError(rates.position, "with these knots, log_rates must be a vector of " +
                                              std::to_string(knots.size() + 2));
     }

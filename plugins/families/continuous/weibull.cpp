@@ -54,6 +54,13 @@ struct Weibull {
                                                       step * (3.788131317988984 - step * 6.22156653086022)));
         return square(mean(shape, scale)) * expm1(excess);
     }
+    static MeanAndVariance moments_within(double lower, double upper, double shape, double scale) {
+        return by_size_bias(
+            lower, upper, mean(shape, scale), variance(shape, scale), [=](Tail tail, double x, double power) {
+                return log_gamma_tail(tail, 1 + power / shape,
+                                      Positive<double>::of_log(shape * log_quotient(x, scale)));
+            });
+    }
     static double mode(double shape, double scale) {
         return shape > 1 ? scale * pow(1 - 1 / shape, 1 / shape) : 0;
     }

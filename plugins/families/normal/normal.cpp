@@ -29,6 +29,17 @@ struct Normal {
     static double draw(Random& random, double mean, double sd) { return mean + sd * random.normal(); }
     static double mean(double mean, double /*sd*/) { return mean; }
     static double variance(double /*mean*/, double sd) { return sd * sd; }
+    static MeanAndVariance moments_within(double lower, double upper, double mean, double sd) {
+        const double from = (lower - mean) / sd;
+        const double to = (upper - mean) / sd;
+        const double log_mass =
+            log_between(from, to, [](Tail tail, double z) { return log_tail(tail, z, 0.0, 1.0); });
+        const auto height = [&](double z) { return exp(log_standard_normal(z) - log_mass); };
+        const auto moment = [&](double z) { return std::isfinite(z) ? z * height(z) : 0; };
+        const MeanAndVariance standard =
+            from_raw_moments(height(from) - height(to), 1 + moment(from) - moment(to));
+        return {mean + sd * standard.mean, sd * sd * standard.variance};
+    }
     static double mode(double mean, double /*sd*/) { return mean; }
     static Conjugacy conjugacy() {
         const auto scale = [](const KnownRow& row, std::span<double> out) { out[0] = row.argument("sd")[0]; };
@@ -93,6 +104,12 @@ struct Lognormal {
     static double mean(double mu, double sigma) { return exp(mu + sigma * sigma / 2); }
     static double variance(double mu, double sigma) {
         return -expm1(-sigma * sigma) * exp(2 * (mu + sigma * sigma));
+    }
+    static MeanAndVariance moments_within(double lower, double upper, double mu, double sigma) {
+        return by_size_bias(lower, upper, mean(mu, sigma), variance(mu, sigma),
+                            [=](Tail tail, double x, double power) {
+                                return log_tail(tail, x, mu + power * sigma * sigma, sigma);
+                            });
     }
     static double mode(double mu, double sigma) { return exp(mu - sigma * sigma); }
 

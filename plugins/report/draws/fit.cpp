@@ -131,6 +131,10 @@ Fit::Fit(const StepReport& source, const Model* its_model, bool prior, FitSettin
         }
     }
     merge_copies(elements);
+    for (Element& element : elements) {
+        element.name =
+            model != nullptr && !element.wanted ? model->with_shown_names(element.name) : element.name;
+    }
 }
 
 std::vector<const Element*> Fit::worst(std::size_t count) const {

@@ -14,7 +14,7 @@ void describe(std::string_view deed, const Model& model, std::span<const Block* 
     std::vector<std::string> names;
     std::size_t count = 0;
     for (const Block* block : blocks) {
-        const std::string& name = model.terms()[block->term].name;
+        const std::string name = model.with_shown_names(model.terms()[block->term].name);
         names.push_back(name.substr(name.starts_with('_') ? 1 : 0));
         count += block->columns;
     }

@@ -198,17 +198,9 @@ Indices find_places(Scope& scope, const Compiled& target, const Axis& axis, cons
     scope.require_complete({.node = target.node, .position = index.position, .gaps = index.gaps});
     const Compiled labels = labels_along(scope, axis, index);
     // A number finds a label however that is spelled: a[7] is the element 007, unless there is a 7.
-    std::unordered_map<std::string, std::uint32_t> by_label;
-    for (std::uint32_t place = 0; axis.levels && place < axis.size; ++place) {
-        by_label.emplace(axis.levels->labels[place], place);
-    }
-    for (std::uint32_t place = 0; axis.levels && !index.levels && place < axis.size; ++place) {
-        if (const auto number = parse_number(axis.levels->labels[place])) {
-            by_label.emplace(number_text(*number), place);
-        }
-    }
     const auto place_of = [&](const std::string& label) -> std::optional<std::uint32_t> {
         if (axis.levels) {
+            const auto& by_label = scope.places_of(axis.levels, !index.levels);
             const auto found = by_label.find(label);
             return found != by_label.end() ? std::optional(found->second) : std::nullopt;
         }

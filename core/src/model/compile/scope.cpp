@@ -42,6 +42,20 @@ Compiled Scope::look_up(const std::string& name, const Position& position) {
     return value;
 }
 
+const std::unordered_map<std::string, std::uint32_t>&
+Scope::places_of(const std::shared_ptr<const Levels>& levels, bool as_numbers) {
+    const auto [entry, is_new] = places_.try_emplace({levels, as_numbers});
+    for (std::uint32_t place = 0; is_new && place < levels->labels.size(); ++place) {
+        entry->second.emplace(levels->labels[place], place);
+    }
+    for (std::uint32_t place = 0; is_new && as_numbers && place < levels->labels.size(); ++place) {
+        if (const auto number = parse_number(levels->labels[place])) {
+            entry->second.emplace(number_text(*number), place);
+        }
+    }
+    return entry->second;
+}
+
 void Scope::note_gaps(const Compiled& value) {
     for (const Gap& gap : value.open_gaps()) {
         if (survey_ != nullptr && survey_->drops(gap)) {

@@ -4,6 +4,8 @@
 #include "model/compile/model_source.hpp"
 #include "model/compile/survey.hpp"
 
+#include <unordered_map>
+
 namespace credence {
 
 class Definitions;
@@ -32,6 +34,10 @@ public:
     /// The same, where plugins compute with the value. They do so at once if it is data, so then no gap
     /// passes.
     void require_complete(const Compiled& value);
+
+    /// The place of each label. If `as_numbers`, also under the usual spelling of the number that it is.
+    const std::unordered_map<std::string, std::uint32_t>&
+    places_of(const std::shared_ptr<const Levels>& levels, bool as_numbers);
 
     /// The label of each row of `by_row`, by the column that `levels` are from, if its rows have such labels.
     virtual std::optional<Compiled> row_labels(const Levels& levels, const Compiled& by_row) = 0;
@@ -87,6 +93,8 @@ protected:
 
 private:
     std::unique_ptr<SeriesCompiler> series_;
+    std::map<std::pair<std::shared_ptr<const Levels>, bool>, std::unordered_map<std::string, std::uint32_t>>
+        places_;
 };
 
 /// The value of `pi`, `inf`, `true` or `false`, which hold unless the model or its data has that name.

@@ -61,8 +61,12 @@ public:
     Responses compile(std::span<const Config> names) {
         Responses responses;
         for (const Config& name : names.empty() ? std::span<const Config>(outcomes_) : names) {
-            responses.each.push_back(
-                respond(equation_of(name, new_rows_ ? &*new_rows_ : nullptr), name.position()));
+            const auto response =
+                respond(equation_of(name, new_rows_ ? &*new_rows_ : nullptr), name.position());
+            if (!names.empty() && own_name(name) != plain_name(name)) {
+                response->term.name = plain_name(name);
+            }
+            responses.each.push_back(response);
         }
         return responses;
     }

@@ -14,6 +14,14 @@ public:
     /// be none. The other rows, and those that are missing, stay as they are.
     virtual void complete(Operands operands, Random& random, std::span<double> rows,
                           Scratch& scratch) const = 0;
+
+    // These two give survival curves.
+    /// That of the true values, which takes the same operands.
+    [[nodiscard]] virtual const Distribution* uncensored() const { return nullptr; }
+    /// Where a row's true value lies, given its outcome.
+    [[nodiscard]] virtual std::optional<Range> known_range(const Rows& /*rows*/, std::size_t /*row*/) const {
+        return std::nullopt;
+    }
 };
 
 } // namespace credence

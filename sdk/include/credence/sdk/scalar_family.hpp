@@ -26,6 +26,7 @@
 //     double mode(double...)
 //     double centre(double...)      of a symmetric family: it serves where `mean` gives NaN
 //     T log_tail(Tail, T x, T...)   log P(X <= x) or log P(X > x), for an x that leaves some support above it
+//     MeanAndVariance moments_within(double lower, double upper, double...)   see moments_within.hpp
 //     Range outcomes                what data may hold, if less than the support
 //     lower_bound, upper_bound      the name of an argument that bounds the value, itself included
 //     Scaling scaling               for `noncentered`
@@ -164,6 +165,11 @@ struct ScalarCompiler<Family, Linked, std::index_sequence<Place...>> {
             };
             code.variance = [](const double* given) -> double {
                 return Family::variance(read<Place + 1>(given[Place])...);
+            };
+        }
+        if constexpr (requires { Family::moments_within; }) {
+            code.moments_within = [](double lower, double upper, const double* given) -> MeanAndVariance {
+                return Family::moments_within(lower, upper, read<Place + 1>(given[Place])...);
             };
         }
         if constexpr (requires { Family::centre; }) {

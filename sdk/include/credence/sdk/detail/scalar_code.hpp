@@ -6,6 +6,7 @@
 #include <credence/likelihood.hpp>
 #include <credence/sdk/conjugacy.hpp>
 #include <credence/sdk/detail/row_loop.hpp>
+#include <credence/sdk/moments_within.hpp>
 #include <credence/sdk/tails.hpp>
 
 namespace credence {
@@ -45,6 +46,7 @@ struct ScalarCode {
     Statistic variance = nullptr;
     Statistic mode = nullptr;
     Statistic centre = nullptr;
+    MeanAndVariance (*moments_within)(double lower, double upper, const double* arguments) = nullptr;
     const Scaling* scaling = nullptr;
     Conjugacy (*conjugacy)() = nullptr;
     std::unique_ptr<Shortcut> (*bind)(const Observations& observations,
