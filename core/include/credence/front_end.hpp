@@ -27,15 +27,13 @@ public:
 
     [[nodiscard]] virtual const Options& options() const = 0;
     /// Of the data's variables, in the order of the sources. Below, the names under the option `let` serve
-    /// too, and so do
-    /// the options `functions` and `series`.
+    /// too, and so do the options `functions` and `series`.
     [[nodiscard]] virtual std::vector<std::string> names() const = 0;
     /// Of one of those. Throws InputError if it can't be used.
     [[nodiscard]] virtual Shape shape(const std::string& name) const = 0;
     /// Evaluates expressions of the data, the outcomes first, as a model would see them: a row that lacks a
     /// predictor is dropped if its source says so, and is otherwise an InputError. A predictor is NaN where
-    /// it lacks a
-    /// lag, and where its gap is that of one of the outcomes.
+    /// it lacks a lag, and where its gap is that of one of the outcomes.
     [[nodiscard]] virtual std::vector<Values> evaluate(std::span<const Config> outcomes,
                                                        std::span<const Config> predictors) const = 0;
     /// Of the levels of some labels, as in Call::times. Throws InputError.

@@ -143,10 +143,15 @@ void PredictorWriter::add_process(const Curve& curve) {
             names[0], names,
             fmt::format("lognormal({}, 0.6)", rounded(std::log(most > least ? (most - least) / 6 : 1), 0.6)));
     });
-    const std::size_t size = curve.size.value_or(curve.inputs.size() > 1 ? 15 : 60);
+    const std::string arguments =
+        fmt::format("{}, rbf({}^2, {})", inputs, sd, curve.inputs.size() > 1 ? "[" + lengths + "]" : lengths);
+    // For so few points the exact process is no dearer than a basis.
+    constexpr std::size_t most_exact = 60;
     summands_.push_back(add_latent(curve,
-                                   fmt::format("hsgp({}, rbf({}^2, {}), basis={}, boundary=2.5)", inputs, sd,
-                                               curve.inputs.size() > 1 ? "[" + lengths + "]" : lengths, size),
+                                   !curve.size && point_count(curve, layout_.design) <= most_exact
+                                       ? "gp(" + arguments + ")"
+                                       : fmt::format("hsgp({}, basis={}, boundary=2.5)", arguments,
+                                                     curve.size.value_or(curve.inputs.size() > 1 ? 15 : 60)),
                                    ""));
 }
 

@@ -193,7 +193,7 @@ double Planner::written_cost() const {
 // and tens of times when they are removed; and either way the draws are worth more. Below the floor a fit
 // takes a second or two, which a clean one is worth in any case.
 double Planner::budget() const {
-    constexpr double floor = 20'000;
+    constexpr double floor = 40'000;
     return std::max(floor, (plan_->integrates ? 12 : 4) * written_cost());
 }
 
