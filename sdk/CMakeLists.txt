@@ -3,6 +3,7 @@ include(cmake/CredencePlugin.cmake)
 # Static, so that each plugin takes only what it uses and depends on no second shared library.
 add_library(credence_sdk STATIC
   src/bind_terms.cpp
+  src/cells.cpp
   src/circular.cpp
   src/digamma.cpp
   src/figure.cpp
@@ -26,6 +27,7 @@ add_library(Credence::sdk ALIAS credence_sdk)
 set_target_properties(credence_sdk PROPERTIES EXPORT_NAME sdk)
 target_include_directories(credence_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_options(credence_sdk PUBLIC -Wno-psabi -fno-math-errno)
+target_compile_definitions(credence_sdk PRIVATE FMT_HEADER_ONLY)
 target_link_libraries(credence_sdk PUBLIC credence_core)
 target_include_directories(credence_sdk SYSTEM PRIVATE ${Boost_INCLUDE_DIRS}
   $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)

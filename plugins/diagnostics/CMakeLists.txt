@@ -2,6 +2,7 @@ add_library(diagnostic_parts STATIC
   calibration/refits.cpp
   calibration/uniformity.cpp
   comparison/comparison_figures.cpp
+  comparison/held_out.cpp
   comparison/score.cpp
   comparison/scoring.cpp
   decisions/decision_figures.cpp

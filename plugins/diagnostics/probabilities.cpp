@@ -60,6 +60,7 @@ void add_probabilities(const Model& model, const Draws& draws, std::span<const C
     }
     const bool of_prior = context.inputs(Draws::posterior)[0].product == Draws::prior;
     const std::vector<double> all = probabilities_of(*summation, {model, &draws}, of_prior, context);
+    bool is_ranked = false;
     Table& table = context.results().add_table("probabilities", {"name", "value", "probability"});
     for (std::size_t first = 0; const Summation::Element& element : summation->elements()) {
         std::vector<std::size_t> states = indices(listed.contains(element.column) ? element.states : 0);
@@ -72,12 +73,18 @@ void add_probabilities(const Model& model, const Draws& draws, std::span<const C
                 const std::string& label = element.levels->labels[static_cast<std::size_t>(number) - 1];
                 const std::optional<double> numeral = parse_number(label);
                 value = numeral ? whole_if_it_is(*numeral) : Value(label);
+                is_ranked = is_ranked || (numeral && *numeral != number);
             }
             if (all.size() <= longest_whole || all[first + state] >= negligible) {
                 table.rows.push_back({listed.at(element.column)->name, value, all[first + state]});
             }
         }
         first += element.states;
+    }
+    if (is_ranked) {
+        context.results().notes.emplace_back(
+            "`summary` counts a parameter's labels as 1, 2 and so on, whatever numbers they are; "
+            "`probabilities` has the labels themselves");
     }
 }
 

@@ -8,6 +8,8 @@
 #include <credence/sdk/statistics/angles.hpp>
 #include <credence/sdk/statistics/columns.hpp>
 
+#include <deque>
+
 namespace credence::diagnostics {
 namespace {
 
@@ -42,11 +44,18 @@ class Summary final : public Diagnostic {
 public:
     explicit Summary(const StepSetup& setup)
         : model_(draws_are_foreign(setup) ? nullptr : setup.model()), variables_(chosen_variables(setup)),
-          mass_(setup.options().number("prob")) {}
+          mass_(setup.options().number("prob")) {
+        const Config expressions = given_or_nothing(setup.options(), "of");
+        for (const auto& [name, text] : expressions.entries()) {
+            expressions_.emplace_back(name.text(), setup.expression(text));
+        }
+    }
 
     void diagnose(const Draws& draws, StepContext& context) override {
         Results& results = context.results();
-        const std::vector<Column> columns = select_columns(draws.quantities(), variables_);
+        const std::vector<Column> columns = expressions_.empty() || !variables_.items().empty()
+                                                ? select_columns(draws.quantities(), variables_)
+                                                : std::vector<Column>();
         const NormalScores scores(draws.chains(), draws.length());
         std::vector<Row> rows(columns.size());
         std::vector<Health> health(columns.size());
@@ -60,23 +69,38 @@ public:
                                     health[place]);
         });
 
+        std::deque<std::string> names;
+        for (const auto& [name, expression] : expressions_) {
+            const Expression::Values values = expression->over(draws);
+            const std::size_t count = draws.chains() * draws.length();
+            for (std::size_t element = 0; element < values.shape.size(); ++element) {
+                Health& own = health.emplace_back();
+                own.name = names.emplace_back(values.shape.element_name(name, element));
+                rows.push_back(
+                    summarise({std::span(values.numbers).subspan(element * count, count), draws.chains()},
+                              scores, mass_, own));
+                context.progress(1);
+            }
+        }
         Table& table = results.add_table("summary", {"name", "mean", "sd", "median", "hdi_low", "hdi_high",
                                                      "eti_low", "eti_high", "mcse_mean", "mcse_sd",
                                                      "ess_bulk", "ess_tail", "rhat"});
         for (std::size_t place = 0; place < rows.size(); ++place) {
             const Row& row = rows[place];
             const Mixing& mixing = health[place].mixing;
-            table.rows.push_back({columns[place].name, row.moments.mean, row.moments.sd, row.median,
-                                  row.highest_density.low, row.highest_density.high, row.equal_tailed.low,
-                                  row.equal_tailed.high, row.moments.mcse_mean, row.moments.mcse_sd,
-                                  mixing.ess_bulk, mixing.ess_tail, mixing.rhat});
+            table.rows.push_back({std::string(health[place].name), row.moments.mean, row.moments.sd,
+                                  row.median, row.highest_density.low, row.highest_density.high,
+                                  row.equal_tailed.low, row.equal_tailed.high, row.moments.mcse_mean,
+                                  row.moments.mcse_sd, mixing.ess_bulk, mixing.ess_tail, mixing.rhat});
         }
         if (model_ != nullptr) {
             add_probabilities(*model_, draws, columns, context);
         }
         // A fit that is in doubt has given its reasons, and the host repeats the first.
         if (context.inputs(Draws::posterior).front().report->results.doubt.empty()) {
-            excuse_constants(health, columns, draws, model_);
+            excuse_constants(std::span(health).first(columns.size()), columns, draws, model_);
+            std::ranges::for_each(std::span(health).subspan(columns.size()),
+                                  [](Health& one) { one.excused = true; });
             warn_of_faults(health, draws, false, results);
         } else {
             warn_of_overflow(health, results);
@@ -87,6 +111,7 @@ private:
     const Model* model_;
     Config variables_;
     double mass_;
+    std::vector<std::pair<std::string, std::unique_ptr<Expression>>> expressions_;
 };
 
 std::vector<DiagnosticDeclaration::Mixing> judge_mixing(const Draws& draws, std::size_t count) {
@@ -107,6 +132,9 @@ CREDENCE_PLUGIN(plugin) {
             "sample sizes and R-hat, and the probabilities of discrete parameters. Warns if the draws can't "
             "be trusted.",
         .options = {variables_option(),
+                    {"of", Option::Type::map, "",
+                     "Expressions to summarise, by name: {ratio: a / b}. Other quantities are then listed "
+                     "only if `variables` names them."},
                     mass_option("The mass of the highest-density (hdi) and equal-tailed (eti) intervals.")},
         .make = [](const StepSetup& setup) { return std::make_unique<diagnostics::Summary>(setup); },
         .mixing = diagnostics::judge_mixing});

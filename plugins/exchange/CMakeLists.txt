@@ -5,6 +5,14 @@ credence_add_plugin(stan_csv_reader stan_columns.cpp stan_csv.cpp LIBRARIES fmt:
 set_source_files_properties(stan_csv.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 credence_add_plugin(stored_draws_reader stored_draws.cpp LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 credence_add_plugin(write_stan_csv write_stan_csv.cpp LIBRARIES fmt::fmt)
+credence_add_plugin(write_draws write_draws.cpp LIBRARIES fmt::fmt)
+
+find_library(XLSXWRITER_LIBRARY xlsxwriter)
+if(XLSXWRITER_LIBRARY)
+  credence_add_plugin(write_tables table_formats.cpp write_tables.cpp LIBRARIES fmt::fmt ${XLSXWRITER_LIBRARY})
+else()
+  message(WARNING "libxlsxwriter (libxlsxwriter-dev) is missing: skipping write_tables")
+endif()
 
 find_library(NETCDF_LIBRARY netcdf)
 find_path(NETCDF_INCLUDE_DIRECTORY netcdf.h)

@@ -1,11 +1,11 @@
-#include "decimal.hpp"
+#include "number_writing.hpp"
 #include "provenance.hpp"
 
 #include <credence/detail/lists.hpp>
 #include <credence/plugin.hpp>
 #include <credence/step.hpp>
 
-#include <fmt/compile.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <atomic>
@@ -19,8 +19,6 @@ namespace {
 /// Stan's readers ask for lp__ even where no sampler gave one; CmdStan writes 0 there.
 constexpr std::size_t absent_column = SIZE_MAX;
 constexpr std::size_t numbers_per_block = 4096;
-/// The room that writing a number and a comma may take.
-constexpr std::size_t widest_number = 32;
 
 /// Percent-encodes what would split a label, or end or start a spreadsheet's cell.
 std::string escaped(std::string_view text) {
@@ -112,17 +110,6 @@ private:
 
     std::set<std::string> taken_;
 };
-
-/// The shortest text that reads back exactly.
-char* write_number(char* out, double value) {
-    if (is_ordinary_fraction(value)) {
-        return write_decimal(out, value);
-    }
-    if (std::abs(value) < 1e9 && value == static_cast<int>(value)) {
-        return fmt::format_to(out, FMT_COMPILE("{}"), static_cast<int>(value));
-    }
-    return fmt::format_to(out, FMT_COMPILE("{}"), std::isnan(value) ? not_a_number : value);
-}
 
 /// Stan's tools read the algorithm and its settings. They know of no sampler but theirs, and take draws with
 /// no step size only under `fixed_param`.

@@ -31,9 +31,10 @@ add_custom_command(OUTPUT assets.cpp ${notices}
   VERBATIM)
 
 credence_add_plugin(report
-  document.cpp embed.cpp report.cpp verdict.cpp ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp
+  answer.cpp document.cpp embed.cpp report.cpp verdict.cpp ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp
   draws/chain_figures.cpp draws/fit.cpp draws/pairs_figure.cpp draws/panels.cpp draws/posterior_figures.cpp
-  draws/predictor_figures.cpp draws/prior_figure.cpp sweep/figures.cpp sweep/runs.cpp
+  draws/predictor_figures.cpp draws/prior_figure.cpp draws/replicate_figures.cpp
+  sweep/figures.cpp sweep/runs.cpp
   LIBRARIES fmt::fmt)
 target_include_directories(report PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 install(FILES ${notices} DESTINATION share/doc/credence)

@@ -1,5 +1,6 @@
 #include "document.hpp"
 
+#include "answer.hpp"
 #include "assets.hpp"
 #include "draws/figures.hpp"
 #include "embed.hpp"
@@ -23,10 +24,6 @@ constexpr const char* head = R"(<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 )";
-
-std::string link_to(const std::string& id) {
-    return fmt::format(R"(<a href="#step-{0}">{0}</a>)", escaped(id));
-}
 
 std::string failure_html(const StepReport& step) {
     return step.status == StepReport::Status::failed
@@ -58,10 +55,15 @@ public:
         contents();
         html_ +=
             "<main><h1>" + title + "</h1>\n<noscript><p>Tables and figures need JavaScript.</p></noscript>\n";
+        if (!record_.place.empty()) {
+            html_ += fmt::format(R"(<p class="place">{} · <a href="../../{}">All runs</a></p>)",
+                                 escaped(record_.place), escaped(name_));
+        }
         verdict();
         if (record_.runs != nullptr) {
             sweep();
         } else {
+            html_ += answer_;
             models();
             for (const StepReport* report : record_.steps) {
                 step(*report);
@@ -76,6 +78,7 @@ private:
     void contents() {
         html_ += R"(<nav aria-label="Contents"><a href="#verdict">Verdict</a>)";
         html_ += record_.runs == nullptr ? "" : R"(<a href="#runs">Runs</a>)";
+        html_ += answer_.empty() ? "" : R"(<a href="#answer">Answer</a>)";
         html_ += record_.models.empty() ? "" : R"(<a href="#model">Model</a>)";
         for (const StepReport* report : record_.steps) {
             html_ += link_to(report->id);
@@ -183,6 +186,10 @@ private:
             return std::any_of(results.figures.begin(), results.figures.end(),
                                [](const Figure& figure) { return contains(figure.table.columns, "lag"); });
         });
+        const bool is_checked = shown_later(fit, [](const Results& results) {
+            return std::ranges::any_of(
+                results.tables, [](const Table& other) { return contains(other.columns, "replicated"); });
+        });
         const Table table = mixing_table(fit);
         const bool listed = shown_later(fit, [&](const Results& results) {
             return std::any_of(results.tables.begin(), results.tables.end(), [&](const Table& other) {
@@ -197,12 +204,13 @@ private:
         for (const bool posterior : {sound, !sound}) {
             if (posterior) {
                 add(fit.markov ? "<h3>Posterior</h3>" : "", posterior_figures(fit));
-                add("<h3>Predictors</h3>", predictor_figures(fit));
+                add("<h3>The fit and the data</h3>", predictor_figures(fit, context_));
+                add("", is_checked ? std::vector<Figure>() : replicate_figures(fit, context_));
             } else {
                 add("<h3>Chains</h3>", chain_figures(fit, !lags_shown));
             }
         }
-        html_ += fit.markov && !listed ? table_html(table, fit.draws.chains()) : "";
+        html_ += fit.markov && !listed ? table_html(table, fit.draws.chains(), fit.settings.mass) : "";
     }
 
     void open_section(const StepReport& report) {
@@ -223,14 +231,21 @@ private:
 
     /// A step that failed in some runs still has the results of the others.
     void sweep() {
-        html_ += R"(<section id="runs"><h2>Runs</h2>)" + runs_html(*record_.runs, name_) + "</section>\n";
+        html_ += R"(<section id="runs"><h2>Runs</h2>)" +
+                 runs_html(record_, name_.substr(0, name_.rfind('.'))) + "</section>\n";
         const Runs runs(*record_.runs);
         for (const StepReport* report : record_.steps) {
             open_section(*report);
             warnings(*report);
             for (const Table& table : report->results.tables) {
                 add("", figures_across(runs, table));
-                html_ += table_html(table, 1, name_);
+                html_ += table_html(
+                    table, 1,
+                    std::ranges::any_of(record_.runs->columns,
+                                        [](const std::string& path) { return path.ends_with("prob"); })
+                        ? 0
+                        : mass_of(*report),
+                    name_);
             }
             html_ += "</section>\n";
         }
@@ -249,7 +264,7 @@ private:
             return contains(report.sources, fit.step.id);
         });
         for (const Table& table : report.results.tables) {
-            html_ += table_html(table, source != fits_.end() ? source->draws.chains() : 1);
+            html_ += table_html(table, source != fits_.end() ? source->draws.chains() : 1, mass_of(report));
         }
         for (const Fit& fit : fits_) {
             if (&fit.step == &report) {
@@ -275,6 +290,7 @@ private:
     const Verdict& verdict_;
     const std::string& name_;
     StepContext& context_;
+    std::string answer_ = record_.runs == nullptr ? answer_html(record_, fits_) : "";
     std::string html_;
     std::size_t figures_ = 0;
 };

@@ -95,16 +95,6 @@ std::string family_of(const Given& call) {
 
 } // namespace
 
-std::string text_of(const Value& value) {
-    if (const auto* list = std::get_if<Value::List>(&value.content())) {
-        return "[" + join(list->items, ", ", text_of) + "]";
-    }
-    if (const auto* truth = std::get_if<bool>(&value.content())) {
-        return *truth ? "true" : "false";
-    }
-    return std::holds_alternative<std::string>(value.content()) ? value.text() : number_text(value.number());
-}
-
 std::string escaped(std::string_view text) {
     std::string html;
     for (const char character : text) {
@@ -117,6 +107,10 @@ std::string escaped(std::string_view text) {
     return html;
 }
 
+std::string link_to(const std::string& id) {
+    return fmt::format(R"(<a href="#step-{0}">{0}</a>)", escaped(id));
+}
+
 std::string prose(std::string_view text) {
     const std::size_t open = text.find('`');
     const std::size_t close = open == std::string_view::npos ? open : text.find('`', open + 1);
@@ -127,7 +121,7 @@ std::string prose(std::string_view text) {
            "</code>" + prose(text.substr(close + 1));
 }
 
-std::string table_html(const Table& table, std::size_t chains, std::string_view run_page) {
+std::string table_html(const Table& table, std::size_t chains, double mass, std::string_view run_page) {
     std::vector<std::size_t> rows = indices(table.rows.size());
     const bool ranked = contains(table.columns, "rhat");
     const std::size_t most =
@@ -144,11 +138,16 @@ std::string table_html(const Table& table, std::size_t chains, std::string_view 
     rows.resize(std::min(rows.size(), most));
     return fmt::format(
         "<div class=\"table\">{}</div>\n",
-        data_element(
-            fmt::format(R"({{"name":{},"total":{},"highestRhat":{},"leastEss":{},"runPage":{},"table":{}}})",
-                        json_text(table.name), table.rows.size(), highest_rhat,
-                        least_ess_per_chain * static_cast<double>(chains), json_text(run_page),
-                        table_json(table, rows))));
+        data_element(fmt::format(
+            R"({{"name":{},"total":{},"highestRhat":{},"leastEss":{},"mass":{},"runPage":{},"table":{}}})",
+            json_text(table.name), table.rows.size(), highest_rhat,
+            least_ess_per_chain * static_cast<double>(chains), mass, json_text(run_page),
+            table_json(table, rows))));
+}
+
+double mass_of(const StepReport& step) {
+    const Config* mass = step.entry.entries().empty() ? nullptr : step.entry.entries()[0].value.find("prob");
+    return mass != nullptr ? parse_number(mass->text()).value_or(0) : 0;
 }
 
 std::string values_html(const Results& results) {

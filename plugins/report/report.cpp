@@ -16,23 +16,23 @@ public:
           id_(options.has("id") ? options.text("id") : "report") {}
 
     [[nodiscard]] std::vector<Need> needs() const override {
-        return {{.product = Draws::prior, .optional = true}};
+        return {{.product = Draws::prior, .optional = true}, {.product = Draws::derived, .optional = true}};
     }
 
     void run(StepContext& context) override {
         const RunRecord record = context.record();
-        const std::span<const Input> priors = context.inputs(Draws::prior);
+        const auto yields = [&](const char* product, const StepReport& step) {
+            return std::ranges::any_of(context.inputs(product),
+                                       [&](const Input& input) { return input.content == step.draws; });
+        };
         std::deque<Fit> fits;
         for (const StepReport* step : record.steps) {
-            if (step->status != StepReport::Status::done || !step->draws) {
+            if (step->status != StepReport::Status::done || !step->draws || yields(Draws::derived, *step)) {
                 continue;
             }
             const auto entry = std::ranges::find(record.models, step->model, &RunRecord::Entry::name);
-            const bool of_prior = std::any_of(priors.begin(), priors.end(), [&](const Input& input) {
-                return input.content == step->draws;
-            });
-            fits.emplace_back(*step, entry != record.models.end() ? entry->model : nullptr, of_prior,
-                              settings_, context);
+            fits.emplace_back(*step, entry != record.models.end() ? entry->model : nullptr,
+                              yields(Draws::prior, *step), settings_, context);
         }
         warn_of_unknown_variables(fits, context.results());
         const Verdict verdict = record.runs != nullptr ? judge_sweep(record, id_) : judge(record, fits);

@@ -5,6 +5,7 @@
 #include <credence/step.hpp>
 
 #include <credence/discrete.hpp>
+#include <credence/sdk/detail/cells.hpp>
 #include <credence/sdk/statistics/columns.hpp>
 #include <fmt/core.h>
 
@@ -13,15 +14,6 @@
 
 namespace credence::steps {
 namespace {
-
-/// Quoted, and kept from being read as a formula by a spreadsheet.
-std::string header_cell(std::string_view name) {
-    std::string cell = name.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-    for (const char character : name) {
-        cell.append(character == '"' ? 2 : 1, character);
-    }
-    return cell + '"';
-}
 
 /// A column for each outcome, or for each element of its rows.
 void write_outcomes(const Model& model, Outcomes outcomes, const std::filesystem::path& file) {
@@ -42,7 +34,7 @@ void write_outcomes(const Model& model, Outcomes outcomes, const std::filesystem
         if (term.role == Term::Role::likelihood) {
             const Shape event = term.call.distribution->event();
             for (std::size_t element = 0; element < event.size(); ++element) {
-                line += (columns.empty() ? "" : ",") + header_cell(event.element_name(term.name, element));
+                line += (columns.empty() ? "" : ",") + quoted_cell(event.element_name(term.name, element));
                 columns.push_back({outcomes.values.at(term.name), element, event.size()});
                 rows = std::max(rows, columns.back().values.size() / event.size());
             }

@@ -1,8 +1,10 @@
 #include "scalar_density.hpp"
 
+#include <credence/detail/lists.hpp>
 #include <credence/sdk/centred.hpp>
 #include <credence/sdk/gaussian.hpp>
 #include <credence/sdk/interval_support.hpp>
+#include <credence/sdk/mean_operand.hpp>
 #include <credence/sdk/scalar_family.hpp>
 
 #include <algorithm>
@@ -32,6 +34,7 @@ class ScalarDistribution final : public Likelihood,
                                  public Scalar,
                                  public Draw,
                                  public Moments,
+                                 public MeanOperand,
                                  public MomentsWithin,
                                  public Mode,
                                  public Centred,
@@ -42,7 +45,8 @@ class ScalarDistribution final : public Likelihood,
 public:
     ScalarDistribution(const ScalarCode& code, const Call& call)
         : density_(code, slots_of(code, call)), support_(bounds()),
-          standard_support_(code.scaling == nullptr ? nullptr : make_standard_support(density_)) {}
+          standard_support_(code.scaling == nullptr ? nullptr : make_standard_support(density_)),
+          link_(join(call.arguments, "", &Given::link)) {}
 
     double log_density(const Rows& rows, Scratch& /*scratch*/) const override {
         return density_.log_density(rows);
@@ -73,6 +77,31 @@ public:
 
     [[nodiscard]] const Support& support() const override { return support_; }
     [[nodiscard]] const Support& standard_support() const override { return *standard_support_; }
+    [[nodiscard]] Variate variate() const override {
+        return !has_location_and_scale()                          ? Variate::other
+               : code().scaling->normal == Scaling::Normal::value ? Variate::normal
+                                                                  : Variate::centred;
+    }
+    [[nodiscard]] std::optional<Formula> mean_formula() const override {
+        const std::vector<Slot>& slots = density_.slots();
+        for (std::size_t input = 1; input < slots.size(); ++input) {
+            if (slots[input].operand == Slot::absent || slots[input].range.lower > -infinity ||
+                slots[input].range.upper < infinity) {
+                continue;
+            }
+            const Formula::Link own = !slots[input].linked ? Formula::Link::none
+                                      : link_ == "exp"     ? Formula::Link::exp
+                                                           : Formula::Link::inv_logit;
+            for (std::size_t factor = 0; factor < slots.size(); ++factor) {
+                if ((factor == 0 || code().arguments[factor - 1].fixed) && factor != input &&
+                    is_mean(input, own, factor)) {
+                    return Formula{slots[input].operand, own,
+                                   factor > 0 ? std::optional(slots[factor].operand) : std::nullopt};
+                }
+            }
+        }
+        return std::nullopt;
+    }
     [[nodiscard]] Conjugacy conjugacy() const override { return code().conjugacy(); }
 
     [[nodiscard]] Form location_and_scale() const override {
@@ -131,7 +160,7 @@ protected:
     [[nodiscard]] bool lacks(std::type_index ability) const override {
         return (ability == typeid(Prior) && code().support.whole) ||
                (ability == typeid(Draw) && code().draw == nullptr) ||
-               (ability == typeid(Moments) && code().mean == nullptr) ||
+               (is_among<Moments, MeanOperand>(ability) && code().mean == nullptr) ||
                (ability == typeid(MomentsWithin) && code().moments_within == nullptr) ||
                (ability == typeid(Mode) && code().mode == nullptr) ||
                (ability == typeid(Centred) && code().centre == nullptr) ||
@@ -148,6 +177,28 @@ private:
         return density_.slots()[density_.input_named(name)];
     }
 
+    /// A family's mean is a closed form, which a few dozen random arguments tell from any other.
+    [[nodiscard]] bool is_mean(std::size_t input, Formula::Link link, std::size_t factor) const {
+        Random random(0);
+        int agreed = 0;
+        for (int trial = 0; trial < 40; ++trial) {
+            Point point{1};
+            for (std::size_t place = 1; place < density_.slots().size(); ++place) {
+                const Range& range = density_.slots()[place].range;
+                const double size = std::exp(2 * random.normal());
+                const double value = range.lower == -infinity ? random.normal() * size
+                                     : range.upper == infinity
+                                         ? range.lower + size
+                                         : std::lerp(range.lower, range.upper, random.uniform());
+                point[place] = range.whole ? std::ceil(value) : value;
+            }
+            double mean = code().mean(&point[1]);
+            mean = std::isnan(mean) && code().centre != nullptr ? code().centre(&point[1]) : mean;
+            const double expected = Formula::through(link, point[input]) * point[factor];
+            agreed += mean == expected || std::abs(mean - expected) <= 1e-12 * std::abs(expected) ? 1 : 0;
+        }
+        return agreed == 40;
+    }
     [[nodiscard]] bool has_location_and_scale() const {
         const auto plain = [](const Slot& slot) { return slot.operand != Slot::absent && !slot.linked; };
         return code().scaling != nullptr && plain(slot_named(code().scaling->location)) &&
@@ -179,8 +230,8 @@ private:
         return {};
     }
 
-    template <class Formula>
-    void fill(Operands operands, std::span<double> out, const Formula& formula) const {
+    template <class Compute>
+    void fill(Operands operands, std::span<double> out, const Compute& formula) const {
         const Inputs inputs = density_.gather({}, operands);
         for (std::size_t row = 0; row < out.size(); ++row) {
             const Point point = density_.point(inputs, row);
@@ -222,6 +273,8 @@ private:
     ScalarDensity density_;
     IntervalSupport support_;
     std::unique_ptr<Support> standard_support_;
+    /// The one that the host took off an argument, if any.
+    std::string link_;
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-foreach(script command_line examples manual tutorial)
+foreach(script command_line examples manual tables tutorial)
   add_test(NAME ${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:credence> ${PROJECT_SOURCE_DIR})
 endforeach()
 if(NOT CREDENCE_SANITIZE)

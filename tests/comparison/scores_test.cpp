@@ -151,7 +151,8 @@ TEST_CASE("A missing outcome is not scored, and the other rows keep their number
 }
 
 TEST_CASE("Warnings name the rows that sway the fit") {
-    const RunReport report = run(unknown_mean("[0.1, -0.3, 25, 0.2]", "conjugate, loo, waic"));
+    const RunReport report =
+        run(unknown_mean("[0.1, -0.3, 25, 0.2]", "conjugate, loo: {match: false, refits: 0}, waic"));
     CHECK_THAT(all_warnings(report.step("loo").results), ContainsSubstring("rows (row 3: "));
     CHECK_THAT(all_warnings(report.step("waic").results), ContainsSubstring("rows (row 3: "));
     CHECK(report.step("loo").results.table("pointwise").at(2, "pareto_k").number() > 0.7);
@@ -221,4 +222,28 @@ TEST_CASE("log_sum_exp keeps tiny terms and counts ties") {
     CHECK(log_sum_exp(std::vector<double>{0, -infinity}) == 0);
     CHECK(log_sum_exp(std::vector<double>{-infinity}) == -infinity);
     CHECK(std::isnan(log_sum_exp(std::vector<double>{1, not_a_number})));
+}
+
+TEST_CASE("loo mends a row that sways the fit, by moment matching") {
+    const std::vector rows{0.1, -0.3, 25.0, 0.2};
+    const Results results = run(unknown_mean("[0.1, -0.3, 25, 0.2]", "conjugate, loo")).step("loo").results;
+    const Table& worst = results.table("worst");
+    CHECK(worst.at(0, "row").number() == 3);
+    CHECK(worst.at(0, "first_k").number() > 0.7);
+    CHECK(worst.at(0, "method").text() == "matched");
+    // Half of 4000 draws serve each side of a ratio.
+    CHECK_THAT(worst.at(0, "elpd").number(),
+               WithinAbs(log_density_left_out(rows, 2), 5 * 2 / std::sqrt(2000)));
+}
+
+TEST_CASE("loo fits again without a row that alone informs a parameter") {
+    const std::string model =
+        "data: {y: [0.1, -0.3, 1, 0.2], g: [a, a, b, a]}\nmodel: {priors: {'mu[g]': 'normal(0, 10)'}, "
+        "likelihood: {y: 'normal(mu[g], 1)'}}\nsteps: [conjugate: {draws: 40000}, ";
+    const Results results = run(model + "loo: {match: false}]").step("loo").results;
+    CHECK(results.warnings.empty());
+    CHECK(results.table("worst").at(0, "method").text() == "refitted");
+    // The likelihood's sd over the prior is 2.5 times its mean.
+    CHECK_THAT(results.table("pointwise").at(2, "elpd").number(),
+               WithinAbs(log_normal(1, 0, 101), 5 * 2.5 / 200));
 }

@@ -125,7 +125,6 @@ TEST_CASE("simulated categories that are numbers serve as those numbers") {
         CHECK(simulated->evaluator()->operands(2, values)[0].at(0) == Approx(is_listed ? 5.2 : 5.3));
         CHECK_NOTHROW(run(listed + "\nsteps: [simulate]"));
     }
-    CHECK(refusal(model("", "[0.2, 0.3, 0.5]") + "\nsteps: [nuts]") == "accepted");
-    CHECK_THAT(refusal(model("", "[0.2, 0.3, 0.4, 0.1]") + "\nsteps: [nuts]"),
+    CHECK_THAT(refusal(model("", "[0.2, 0.3, 0.5]") + "\nsteps: [nuts]"),
                ContainsSubstring("levels: {k: [10, 20, 50]}"));
 }

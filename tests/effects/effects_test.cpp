@@ -1,6 +1,8 @@
 #include "support/catch.hpp"
 #include "support/known_values.hpp"
 
+#include <numbers>
+
 using namespace credence;
 using namespace credence::testing;
 
@@ -72,16 +74,21 @@ TEST_CASE("a mediator carries the effect, and its noise is integrated out") {
     CHECK(mean(effect(mediator + "y: 'normal(t + 3 * m, 1)'", "", "treatment: m, outcome: y")) == 3);
 
     const Results curved = effect(mediator + "y: 'normal(exp(m), 1)'");
-    CHECK_THAT(mean(curved), WithinAbs((std::exp(2) - 1) * std::exp(0.125),
-                                       noise * curved.value("integration_sd").number()));
-    CHECK_THAT(warnings_of(curved), ContainsSubstring("could not be averaged out"));
+    CHECK_THAT(mean(curved), WithinRel((std::exp(2) - 1) * std::exp(0.125), 1e-6));
+    CHECK(curved.warnings.empty());
+
+    // Draws of a skewed mediator add nothing to a posterior that has no spread.
+    const Results drawn = effect("m: 'skew_normal(b * t, 1, 3)', y: 'normal(m^2, 1)'");
+    CHECK_THAT(mean(drawn), WithinAbs(4 + 4 * 3 / std::sqrt(10) * std::sqrt(2 / std::numbers::pi),
+                                      5 * drawn.value("integration_sd").number()));
+    CHECK(drawn.value("sd").number() == 0);
 }
 
 TEST_CASE("a discrete mediator may serve as an index") {
     const std::string model =
         model_of(trial, "'a[k]': 'normal(0, 1)'", "k: 'bernoulli(0.2 + 0.5 * t)', y: 'normal(a[k], 1)'");
     const Results results = at_values(model, {1, 11}, "effect: {treatment: t, outcome: y}");
-    CHECK_THAT(mean(results), WithinAbs(5, noise * results.value("integration_sd").number()));
+    CHECK_THAT(mean(results), WithinAbs(5, 5 * results.value("integration_sd").number()));
 
     const std::string labelled = model_of(trial, "'a[g]': 'normal(0, 1)'",
                                           "g: 'categorical(softmax(columns(0 * t, 40 * t - 20)))', "
@@ -166,8 +173,7 @@ TEST_CASE("a mediator that is a let of a column carries the effect to that colum
 TEST_CASE("a column follows a let of it on its own scale") {
     const std::string equations = "w: 'normal(b * t, 0.5)', y: 'normal(m, 1)'";
     const Results results = effect(equations, "w: log(m + 2)");
-    CHECK_THAT(mean(results), WithinAbs((std::exp(2) - 1) * std::exp(0.125),
-                                        noise * results.value("integration_sd").number()));
+    CHECK_THAT(mean(results), WithinRel((std::exp(2) - 1) * std::exp(0.125), 1e-6));
     CHECK_THAT(cell(counterfactual(equations, "t: 1", "w: log(m + 2)"), 0, "mean"),
                WithinAbs(1 + 2.5 * (std::exp(2) - 1), 1e-7));
     CHECK(mean(effect("y: 'normal(u + b * m, 1)'", "u: 4 * m", "treatment: u, outcome: y")) == 1.5);
@@ -230,9 +236,9 @@ TEST_CASE("a bad intervention is refused before sampling") {
                ContainsSubstring("two values"));
     CHECK_THAT(refused("m: 'normal(b * t + y, 1)', y: 'normal(m, 1)'", "effect: {treatment: t, outcome: y}"),
                ContainsSubstring("no cycle"));
-    CHECK_THAT(refused("y: 'censored(normal(b * t, 1), right_censored=k)'",
-                       "counterfactual: {do: {t: 1}, outcome: y}"),
-               ContainsSubstring("own noise"));
+    CHECK_THAT(refused("m: 'censored(normal(b * t, 1), right_censored=k)', y: 'normal(m, 1)'",
+                       "effect: {treatment: t, outcome: y}"),
+               ContainsSubstring("'m' is censored"));
 }
 
 TEST_CASE("given a graph, an effect warns of each equation that adjusts wrongly") {
@@ -323,4 +329,46 @@ TEST_CASE("an effect that a mediator's tails leave no mean is refused") {
     const Results light = through("normal(b * t, 1)");
     CHECK_THAT(mean(light), WithinAbs(std::exp(1.5) - std::exp(0.5), noise / 2));
     CHECK_THAT(warnings_of(light), !ContainsSubstring("heavy"));
+}
+
+TEST_CASE("an effect is among some rows, by subgroup, and counts the rows' weights") {
+    const std::string line = "y: 'normal(b * t * z, 1)'";
+    CHECK(mean(effect(line, "", "treatment: t, outcome: y, among: k == 1")) == Approx(2));
+    const Results split = effect(line, "", "treatment: t, outcome: y, by: g");
+    CHECK(split.table("effects").at("a", "mean").number() == Approx(-1));
+    CHECK(split.table("effects").at("b", "mean").number() == Approx(3));
+    CHECK(mean(effect("y: 'weighted(normal(b * t * z, 1), z + 1)'")) == Approx(2 * (2 * 3 + 1 * 2) / 6.0));
+    CHECK_THAT(refused(line, "effect: {treatment: t, outcome: y, among: z}"),
+               ContainsSubstring("true or false"));
+}
+
+TEST_CASE("natural effects hold the mediator as under the first value, on any scale") {
+    const std::string options = "treatment: t, outcome: y, through: m";
+    const Table parts =
+        effect("m: 'normal(1 + b * t, 0.5)', y: 'normal(t * m + m^2, 1)'", "", options).table("mediation");
+    CHECK(parts.at("direct", "mean").number() == Approx(1));
+    CHECK(parts.at("indirect", "mean").number() == Approx(2 + 8));
+    CHECK(parts.at("total", "mean").number() == Approx(11));
+    const Table logs =
+        effect("w: 'normal(b * t, 0.5)', y: 'normal(t + w, 1)'", "w: log(m + 2)", options).table("mediation");
+    CHECK(logs.at("direct", "mean").number() == Approx(1));
+    CHECK_THAT(refused("y: 'normal(b * t + m, 1)'", "effect: {" + options + "}"),
+               ContainsSubstring("no mediator"));
+}
+
+TEST_CASE("an effect through a process has the spread of the difference") {
+    // One row, at t = 0, with noise 1: given it, f(1) - f(0) has the mean (c - 1) y / 2.
+    const double near = std::exp(-0.5);
+    const Results results = at_values("data: {t: [0], y: [3]}\nmodel: {priors: {b: 'normal(0, 1)'}, "
+                                      "likelihood: {y: 'gp(t, rbf(1, 1), noise=1)'}}",
+                                      {0}, "effect: {treatment: t, outcome: y}");
+    const double sd = std::sqrt(2 - 2 * near - (near - 1) * (near - 1) / 2);
+    CHECK_THAT(mean(results), WithinAbs(1.5 * (near - 1), noise * sd));
+    CHECK_THAT(results.value("sd").number(), WithinAbs(sd, noise * sd));
+}
+
+TEST_CASE("a censored row's counterfactual starts from beyond its limit") {
+    const Results results = counterfactual("y: 'censored(normal(b * t, 1), right_censored=z == 2)'", "t: 1");
+    CHECK(cell(results, 0, "mean") == Approx(3));
+    CHECK_THAT(cell(results, 2, "mean"), WithinAbs(2 + std::sqrt(2 / std::numbers::pi), noise));
 }

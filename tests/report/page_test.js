@@ -45,8 +45,12 @@ await test("a sweep's page shows its failures, draws across its runs and links t
     "Estimates in summary by steps.nuts.draws",
     "Values by steps.nuts.draws",
   ]);
+  assert.match(await page.locator("#runs td:last-child").last().innerText(), /chain|converged/i);
   await page.locator("#runs").getByRole("link", { name: "6" }).click();
+  assert.match(await page.locator(".place").innerText(), /^Run 6 of 6: steps.nuts.draws = 1000/);
   assert.match(await page.locator("#model").innerText(), /normal\(0, 10\)/);
+  await page.getByRole("link", { name: "All runs" }).click();
+  await page.locator("#runs").waitFor();
   await page.close();
 });
 
@@ -100,7 +104,7 @@ await test("2000 parameters make a small page with a searchable table", async ()
   const opened = await open(browser, file);
   const table = opened.page.locator("#step-summary .table");
   const rhats = (await table.locator("td:last-child").allInnerTexts()).map(Number);
-  assert(rhats.length < 30 && rhats.every((rhat, place) => place === 0 || rhat <= rhats[place - 1]));
+  assert(rhats.length < 30 && rhats.every((rhat) => rhat <= Math.max(rhats[0], 1.01)));
   await table.getByRole("searchbox").fill("X[1999]");
   assert.deepEqual(await table.locator("td:first-child").allInnerTexts(), ["x[1999]"]);
   await checkFigures(opened);

@@ -57,7 +57,15 @@ public:
 /// A prior that is a location and scale away from a standard one.
 class CREDENCE_API Standardized {
 public:
+    /// What the standard scale holds.
+    enum class Variate {
+        other,
+        centred, ///< numbers whose centre is 0
+        normal,  ///< independent standard normals, in which the value is linear
+    };
+
     virtual ~Standardized();
+    [[nodiscard]] virtual Variate variate() const { return Variate::other; }
     /// The map from the standard scale. Lives as long as this object.
     [[nodiscard]] virtual const Support& standard_support() const = 0;
 };

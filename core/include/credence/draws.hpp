@@ -39,6 +39,8 @@ public:
     /// The names under which steps need and yield draws.
     static constexpr const char* posterior = "draws";
     static constexpr const char* prior = "prior draws";
+    /// Of what a step has computed from either. They serve only a step that names it in `from`.
+    static constexpr const char* derived = "derived draws";
 
     /// How the draws stand to each other, and to their distribution.
     enum class Kind {

@@ -56,6 +56,8 @@ struct ExpandedModel {
     std::map<std::string, std::string> shown_names{};
     /// Other names under which steps may ask for an outcome, each with the outcome's own.
     std::map<std::string, std::string> outcome_names{};
+    /// By outcome: the `let` that holds its linear predictor.
+    std::map<std::string, std::string> linear_predictors{};
 };
 
 /// Another way to write a model.

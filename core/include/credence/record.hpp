@@ -49,6 +49,8 @@ struct RunRecord {
     std::vector<const StepReport*> steps{};
     /// Set if this is the record of a whole sweep, as RunReport::runs. Its steps' tables are then stacked.
     const Table* runs = nullptr;
+    /// For one run of a sweep: "Run 3 of 12: seed = 2". Its folder is two below the sweep's.
+    std::string place{};
 };
 
 } // namespace credence

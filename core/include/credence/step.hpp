@@ -149,9 +149,9 @@ public:
     /// gives the answers, ready for restoring. A killed run keeps those that it has. Call it once.
     /// Rethrows a job's exception.
     virtual std::vector<State> run_jobs(std::size_t count) = 0;
-    /// In a job: runs a step that fits a model, written as an entry of `steps`, on `model`, which is made
-    /// from the step's own. Each call has its own random streams. The report's draws last until the job
-    /// ends. Throws what the step throws.
+    /// In a job or in `run`, one at a time: runs a step that fits a model, written as an entry of `steps`, on
+    /// `model`, which is made from the step's own. Each call has its own random streams. The report's draws
+    /// last until the job ends. Throws what the step throws.
     virtual StepReport fit(const Config& entry, const std::shared_ptr<const Model>& model) = 0;
 
     [[nodiscard]] const Draws& draws() const;

@@ -69,6 +69,32 @@ std::shared_ptr<const CompiledModel> parse_and_compile(ModelSource source) {
     return std::make_shared<const CompiledModel>(std::move(source));
 }
 
+/// Outcomes that explain each other have no joint density.
+void refuse_circles(std::span<const Term> terms) {
+    std::vector<const Term*> left;
+    for (const Term& term : terms) {
+        if (term.role == Term::Role::likelihood && !term.reads_history) {
+            left.push_back(&term);
+        }
+    }
+    while (!left.empty()) {
+        const auto is_free = [&](const Term* term) {
+            return std::ranges::none_of(left, [&](const Term* other) {
+                return other != term && contains(term->parents, other->name);
+            });
+        };
+        const auto next = std::ranges::find_if(left, is_free);
+        if (next == left.end()) {
+            throw InputError(left[0]->position,
+                             "among " +
+                                 join(left, ", ", [](const Term* term) { return "'" + term->name + "'"; }) +
+                                 ", some outcomes are predictors of each other",
+                             "put them in an order, and let each have only earlier ones as predictors");
+        }
+        left.erase(next);
+    }
+}
+
 } // namespace
 
 std::shared_ptr<const CompiledModel> expand_and_compile(ModelSource source) {
@@ -88,7 +114,12 @@ std::shared_ptr<const CompiledModel> expand_and_compile(ModelSource source) {
     source.default_priors = std::move(expansion.default_priors);
     source.shown_names = std::move(expansion.shown_names);
     source.outcome_names = std::move(expansion.outcome_names);
-    return placing(entry.value.position(), [&] { return parse_and_compile(std::move(source)); });
+    source.linear_predictors = std::move(expansion.linear_predictors);
+    return placing(entry.value.position(), [&] {
+        auto model = parse_and_compile(std::move(source));
+        refuse_circles(model->terms());
+        return model;
+    });
 }
 
 } // namespace credence

@@ -25,7 +25,8 @@ public:
         if (settings.entries().empty()) {
             throw InputError(settings.position(), "`do` sets nothing", "write, say, `do: {treated: 1}`");
         }
-        world_ = ask(setup, settings.entries());
+        world_ = intervene(model_, settings.entries(), setup.options().config("outcome"));
+        check_question(world_, setup.options().config("outcome"));
         std::vector<std::string> discrete;
         std::vector<Intervention::Moved> equations = world_.mediators;
         equations.push_back(world_.outcome);
@@ -49,6 +50,10 @@ public:
         Results& results = context.results();
         add_warnings(world_, results);
         const Response& outcome = *world_.outcome.changed;
+        if (world_.outcome.fitted->incomplete) {
+            results.notes.emplace_back("a censored row's `observed` is its limit; its true value is drawn "
+                                       "from beyond that, and the results are not censored");
+        }
         const ValueDraws draws = values_for(model_, context);
         Progress progress(context, outcome.term.rows * draws.size());
         const std::vector<double> observed = observed_values(draws, context.random(0), progress);

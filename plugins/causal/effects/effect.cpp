@@ -9,111 +9,45 @@
 #include <credence/sdk/detail/steps.hpp>
 #include <credence/sdk/statistics/ranks.hpp>
 
+#include <credence/detail/lists.hpp>
+#include <credence/process.hpp>
+#include <credence/sdk/detail/outcomes/curves.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <deque>
 
 namespace credence::causal {
 namespace {
 
-double variance_of(std::span<const double> numbers) {
-    return numbers.size() > 1 ? variance(numbers) : 0;
+/// The worlds of one subgroup, in the order of their sums.
+enum World : std::uint8_t { first_value, second_value, direct };
+
+/// Whether the treatment enters a random function, and moves nothing else on the way.
+bool enters_process(const Intervention& intervention) {
+    const auto is_process = [](const Intervention::Moved& moved) {
+        return !moved.fitted->is_let && moved.fitted->term.call.distribution &&
+               moved.fitted->term.call.distribution->as<Extensible>() != nullptr;
+    };
+    return intervention.reaches_outcome &&
+           (is_process(intervention.outcome) || !intervention.mediators.empty()) &&
+           std::ranges::all_of(intervention.mediators, is_process);
 }
-
-/// How far each number lies from `centre`, largest first.
-std::vector<double> distances(std::vector<double> numbers, double centre) {
-    for (double& number : numbers) {
-        number = std::abs(number - centre);
-    }
-    std::ranges::sort(numbers, std::greater());
-    return numbers;
-}
-
-double median_of(std::vector<double> numbers) {
-    return quantile(numbers, 0.5, false);
-}
-
-/// By Hill's estimate of the tail's Pareto shape. From a shape of 1 there is no mean, and above 0.7 no
-/// feasible number of draws finds it (Vehtari and others 2024). Rounding errors don't count.
-bool has_heavy_tail(std::span<const double> distances, double size) {
-    constexpr std::size_t fewest = 10;
-    const auto tail = static_cast<std::size_t>(std::sqrt(distances.size()));
-    if (tail < fewest || !(distances[tail] > 1e-9 * std::abs(size))) {
-        return false;
-    }
-    double logs = 0;
-    for (const double distance : distances.first(tail)) {
-        logs += std::log(distance / distances[tail]);
-    }
-    return logs > 0.7 * static_cast<double>(tail);
-}
-
-/// The model under one value of the treatment. One thread uses it.
-class World {
-public:
-    World(const Intervention& intervention, Progress& progress)
-        : intervention_(intervention), progress_(progress),
-          outcome_(*intervention.outcome.changed, 0, intervention.outcome.changed->term.rows, false,
-                   &progress),
-          values_(intervention.value_count), means_(outcome_.size()), variances_(outcome_.size()) {
-        for (const Intervention::Moved& mediator : intervention.mediators) {
-            mediators_.emplace_back(*mediator.changed, 0, mediator.changed->term.rows, false, &progress);
-        }
-    }
-
-    [[nodiscard]] bool is_exact() const { return mediators_.empty() && outcome_.has_moments(); }
-    [[nodiscard]] bool centred() const { return outcome_.centred(); }
-
-    /// The outcome's mean over the rows, at one draw of the mediators' noise. Two worlds with one `seed`
-    /// get the same noise, so most of it cancels in their difference.
-    double mean_outcome(std::span<const double> parameters, std::uint64_t seed) {
-        std::copy(parameters.begin(), parameters.end(), values_.begin());
-        for (std::size_t index = 0; index < mediators_.size(); ++index) {
-            const Intervention::Moved& mediator = intervention_.mediators[index];
-            Random noise(seed, {}, index);
-            mediators_[index].set(values_, noise, noise);
-            mediators_[index].draw(
-                noise, std::span(values_).subspan(mediator.first_value, mediator.changed->term.shape.size()));
-        }
-        Random noise(seed, {}, mediators_.size());
-        outcome_.set(values_, noise, noise);
-        outcome_.moments(noise, means_, variances_);
-        progress_.poll();
-        return mean(means_);
-    }
-
-private:
-    const Intervention& intervention_;
-    Progress& progress_;
-    std::deque<OutcomeRows> mediators_;
-    OutcomeRows outcome_;
-    std::vector<double> values_;
-    std::vector<double> means_;
-    std::vector<double> variances_;
-};
-
-/// How often the noise is drawn for each draw of the parameters.
-struct Integration {
-    std::size_t repeats = 1;
-    /// What is left of the noise in one draw's effect.
-    double variance = 0;
-};
 
 class Effect final : public Step {
 public:
     explicit Effect(const StepSetup& setup)
-        : model_(*setup.model()), treatment_(setup.options().config("treatment")),
-          values_(setup.options().config("values")), mass_(setup.options().number("prob")) {
+        : model_(*setup.model()), options_(setup.options()), treatment_(options_.config("treatment")),
+          values_(options_.config("values")), mass_(options_.number("prob")),
+          groups_(groups_named(options_.text("groups"))) {
         if (values_.items().size() != 2) {
             throw InputError(values_.position(), "`values` takes two values of the treatment",
                              "the effect is that of the second over the first, as in `values: [0, 1]`");
         }
         for (const Config& value : values_.items()) {
-            const Config::Entry setting{treatment_, value};
             try {
-                worlds_.push_back(ask(setup, {&setting, 1}));
+                settings_.push_back({treatment_, value});
+                worlds_.push_back(intervene(model_, {&settings_.back(), 1}, options_.config("outcome")));
+                check_question(worlds_.back(), options_.config("outcome"), enters_process(worlds_.back()));
             } catch (const InputError& error) {
                 const auto& source = error.position().source;
                 if (source && source != treatment_.position().source && source == value.position().source) {
@@ -130,6 +64,14 @@ public:
                                              term.call.callee));
             }
         }
+        if (options_.has("among") || options_.has("by") || enters_process(worlds_[0])) {
+            table_ = row_table(model_, {&options_.config("outcome"), 1}, nullptr);
+        }
+        read_among();
+        whole_ = plan(Config());
+        if (options_.has("by")) {
+            split_ = plan(options_.config("by"));
+        }
     }
 
     [[nodiscard]] std::vector<Need> needs() const override {
@@ -142,174 +84,205 @@ public:
         Results& results = context.results();
         add_warnings(worlds_[0], results);
         add_warnings(worlds_[1], results);
+        add_warnings({.outcome = worlds_[0].outcome, .warnings = whole_.warnings}, results);
         if (const Dag* graph = find_causal_graph(context)) {
             check_against(*graph, treatment_.text(), worlds_[0], results);
         }
         const ValueDraws draws = values_for(model_, context);
-        Integration integration = plan_integration(draws, context);
-        std::vector<double> noise(draws.size());
-        std::array means = mean_outcomes(draws, integration.repeats, noise, context);
-        std::vector<double> effects(draws.size());
-        std::transform(means[1].begin(), means[1].end(), means[0].begin(), effects.begin(), std::minus());
-        if (!std::isfinite(mean(effects))) {
+        const Averages averages = compute(whole_, draws, context);
+        report(averages, results);
+        if (split_) {
+            const Averages apart = compute(*split_, draws, context);
+            Table& table = results.add_table("effects", {});
+            add_key_columns(table.columns, split_->subgroups.names);
+            table.columns.insert(table.columns.end(), {"mean", "sd", "low", "high"});
+            for (std::size_t subgroup = 0; subgroup < split_->subgroups.keys.size(); ++subgroup) {
+                apart.each[split_->averaging.sums + subgroup].add_summary(
+                    mass_, table.rows.emplace_back(split_->subgroups.keys[subgroup]));
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] const std::string& outcome() const { return worlds_[0].outcome.changed->term.name; }
+
+    void read_among() {
+        if (!options_.has("among")) {
+            return;
+        }
+        const Config& test = options_.config("among");
+        const CodedColumn column = table_->column(test);
+        if (column.values.numbers.empty() ||
+            !std::ranges::all_of(column.values.numbers, [](double one) { return one == 0 || one == 1; })) {
+            throw InputError(test.position(), "`among` takes a test that is true or false in each row",
+                             "compare a column with something, as in treated == 1");
+        }
+        among_ = mapped(column.codes, [&](std::uint32_t code) { return column.values.numbers[code] == 1; });
+        if (!contains(among_, true)) {
+            throw InputError(test.position(), "`among` holds for no row");
+        }
+    }
+
+    /// Each subgroup has a sum for each world. The differences are its total effect, and then any parts of
+    /// the first's.
+    MarginalPlan plan(const Config& by) {
+        const bool has_parts = options_.has("through") && by.items().empty();
+        if (has_parts && enters_process(worlds_[0])) {
+            throw InputError(options_.config("through").position(),
+                             "the treatment enters a process, so the effect has no parts");
+        }
+        MarginalPlan found =
+            enters_process(worlds_[0])
+                ? plan_marginal(
+                      model_, *table_,
+                      {.set = Config::of_entries({{treatment_, values_}}), .by = by, .groups = groups_},
+                      among_)
+                : plan_worlds(by, has_parts ? 3 : 2);
+        found.averaging.by_label = false;
+        const std::size_t worlds = found.averaging.sums / found.subgroups.keys.size();
+        for (std::size_t first = 0; first < found.averaging.sums; first += worlds) {
+            found.averaging.differences.emplace_back(first, first + second_value);
+        }
+        if (has_parts) {
+            found.averaging.differences.insert(found.averaging.differences.end(),
+                                               {{first_value, direct}, {direct, second_value}});
+        }
+        return found;
+    }
+
+    MarginalPlan plan_worlds(const Config& by, std::size_t worlds) {
+        MarginalPlan found{.subgroups = table_ ? subgroups_of(*table_, by) : Subgroups()};
+        const std::vector<RowShare> shares = shares_of(found.subgroups, by);
+        found.averaging.sums = found.subgroups.keys.size() * worlds;
+        const Pooling pooling{groups_, {found.subgroups.names.begin(), found.subgroups.names.end()}};
+        const Config mediators = given_or_nothing(options_, "through");
+        for (std::size_t world = 0; world < worlds; ++world) {
+            const PooledResponses responses = outcome_under(
+                model_, {&settings_[std::min<std::size_t>(world, 1)], 1}, options_.config("outcome"), pooling,
+                world == direct ? mediators.items() : std::span<const Config>(), {settings_.data(), 1});
+            found.averaging.parts.push_back(
+                {responses.each[0], mapped(shares, [&](const RowShare& share) {
+                     return RowShare{share.row, share.sum * worlds + world, share.weight};
+                 })});
+            std::ranges::copy(responses.warnings, std::back_inserter(found.warnings));
+            found.sentence = fmt::format("The change in the expected {} as {} goes from {} to {}, averaged "
+                                         "over the {} fitted rows{}.{}",
+                                         outcome(), treatment_.text(), values_.items()[0].text(),
+                                         values_.items()[1].text(), shares.size(),
+                                         among_.empty() ? "" : " in which " + options_.text("among"),
+                                         words_on_groups(responses, groups_));
+        }
+        return found;
+    }
+
+    /// The outcome lacks any rows that only give a lag to others.
+    [[nodiscard]] std::vector<RowShare> shares_of(const Subgroups& subgroups, const Config& by) const {
+        const Response& fitted = *worlds_[0].outcome.fitted;
+        const std::vector<double> weights = fitted_weights(model_, fitted);
+        std::vector<RowShare> shares;
+        std::vector<double> totals(subgroups.keys.size());
+        for (std::size_t row = 0, place = 0; row < fitted.term.rows; ++row, ++place) {
+            while (table_ && std::ranges::binary_search(table_->fitted.each[0]->conditioned, place)) {
+                ++place;
+            }
+            if (among_.empty() || among_[place]) {
+                totals[shares.emplace_back(RowShare{row, table_ ? subgroups.cells[place] : 0, weights[row]})
+                           .sum] += weights[row];
+            }
+        }
+        if (const auto empty = std::ranges::find(totals, 0.0); empty != totals.end()) {
+            throw InputError(by.position(),
+                             fmt::format("no row that counts is in the subgroup '{}'",
+                                         join(subgroups.keys[empty - totals.begin()], ":", text_of)),
+                             "leave out its rows with `where`, or widen `among`");
+        }
+        std::ranges::for_each(shares, [&](RowShare& share) { share.weight /= totals[share.sum]; });
+        return shares;
+    }
+
+    Averages compute(const MarginalPlan& plan, const ValueDraws& draws, StepContext& context) const {
+        Averages averages = average(plan.averaging, draws, follows_data(model_, context), context);
+        const auto effects = std::span(averages.each).subspan(plan.averaging.sums);
+        if (!std::ranges::all_of(effects, all_finite, &Average::draws)) {
             throw InputError(
                 fmt::format("under the intervention, '{}' has no finite mean for some draws", outcome()),
                 "its tails are too heavy, or an argument leaves its range; ask about a `let` that holds its "
                 "location, or use a link that keeps the argument inside");
         }
-        if (!worlds_[0].mediators.empty()) {
-            judge_tails(effects, noise, means, results);
-        }
-        if (model_.value_count() == 0) {
-            integration.variance = variance_of(effects) / static_cast<double>(effects.size());
-            for (std::vector<double>* replicates : {&effects, &means[0], &means[1]}) {
-                *replicates = {mean(*replicates)};
-            }
-        } else if (integration.variance > 4 * noise_share * variance_of(effects)) {
-            results.warnings.emplace_back(
-                "the mediators' noise could not be averaged out, so `sd` and the interval are too wide by up "
-                "to `integration_sd`");
-        }
-        report(effects, means, results);
-        results.set("integration_sd", std::sqrt(integration.variance));
-    }
-
-private:
-    /// The share of the effect's variance that may be noise.
-    static constexpr double noise_share = 0.01;
-
-    [[nodiscard]] const std::string& outcome() const { return worlds_[0].outcome.changed->term.name; }
-
-    /// A mean over a mediator's draws looks finite even where there is none.
-    void judge_tails(const std::vector<double>& effects, const std::vector<double>& noise,
-                     const std::array<std::vector<double>, 2>& means, Results& results) const {
-        const double centre = median_of(effects);
-        const std::vector<double> spread = distances(effects, centre);
-        const std::vector<double> by_noise = model_.value_count() > 0 ? distances(noise, 0) : spread;
-        // Where the noise fills half of the usual spread, the interval means nothing either.
-        if (has_heavy_tail(by_noise, centre) &&
-            2 * by_noise[by_noise.size() / 2] > spread[spread.size() / 2]) {
+        const std::vector<Intervention::Moved>& mediators = worlds_[0].mediators;
+        if (std::ranges::any_of(effects, &Average::lacks_mean)) {
             throw InputError(
-                worlds_[0].mediators.front().changed->term.position,
-                fmt::format("the tails of the mediators leave '{}' no mean that draws can find", outcome()),
-                "give the mediator a family with lighter tails, or use it on the scale on which it is "
-                "modelled");
+                mediators.empty() ? Position() : mediators.front().changed->term.position,
+                fmt::format("the tails of the {} leave '{}' no mean that draws can find",
+                            mediators.empty() ? "groups" : "mediators", outcome()),
+                "give them a family with lighter tails, or use them on the scale on which they are modelled");
         }
-        const auto is_heavy = [](const std::vector<double>& draws) {
-            const double middle = median_of(draws);
-            return has_heavy_tail(distances(draws, middle), middle);
+        const auto warn = [&](const std::string& warning) {
+            add_warnings({.outcome = worlds_[0].outcome, .warnings = {warning}}, context.results());
         };
-        if (is_heavy(effects)) {
-            results.warnings.push_back(
-                fmt::format("the effect on '{}' has such heavy tails that its mean and sd are "
-                            "mostly noise; read `low` and `high` instead",
-                            outcome()));
-        } else if (std::ranges::any_of(means, is_heavy)) {
-            results.warnings.push_back(
-                fmt::format("'{}' has such heavy tails that the table `outcomes` is mostly "
-                            "noise, though the effect is not",
-                            outcome()));
+        if (std::ranges::any_of(effects, &Average::has_heavy_tail)) {
+            warn(fmt::format("the effect on '{}' has such heavy tails that its mean and sd are mostly noise; "
+                             "read `low` and `high` instead",
+                             outcome()));
+        } else if (std::ranges::any_of(averages.each, [](const Average& one) {
+                       return one.lacks_mean || one.has_heavy_tail();
+                   })) {
+            warn(fmt::format("'{}' has such heavy tails that the table `outcomes` is mostly noise, though "
+                             "the effect is not",
+                             outcome()));
         }
+        if (model_.value_count() > 0 && std::ranges::any_of(effects, &Average::is_rough)) {
+            warn("the noise could not be averaged out, so the results may be off by `integration_sd`");
+        }
+        return averages;
     }
 
-    /// A trial on some draws tells the noise from the posterior's spread.
-    Integration plan_integration(const ValueDraws& draws, StepContext& context) const {
-        constexpr std::size_t trial_draws = 64;
-        constexpr std::size_t trial_repeats = 8;
-        constexpr double most_repeats = 256;
-        Progress progress(context, draws.size());
-        World first(worlds_[0], progress);
-        World second(worlds_[1], progress);
-        if (first.is_exact() || model_.value_count() == 0) {
-            return {};
-        }
-        Random seeds = context.random(draws.size());
-        std::vector<double> means;
-        double within = 0;
-        for (std::size_t trial = 0; trial < trial_draws; ++trial) {
-            draws.for_each(
-                trial * draws.size() / trial_draws, 1, [&](std::size_t, std::span<const double> values) {
-                    std::array<double, trial_repeats> effects{};
-                    for (double& effect : effects) {
-                        const std::uint64_t seed = seeds();
-                        effect = second.mean_outcome(values, seed) - first.mean_outcome(values, seed);
-                    }
-                    means.push_back(mean(effects));
-                    within += variance_of(effects) / trial_draws;
-                });
-        }
-        const double between = std::max(variance_of(means) - within / trial_repeats, 0.0);
-        const double repeats =
-            within > 0 ? std::fmin(std::fmax(std::ceil(within / (noise_share * between)), 2), most_repeats)
-                       : 1;
-        return {static_cast<std::size_t>(repeats), within / repeats};
-    }
-
-    /// `noise` gets each draw's effect with alternate repeats negated, which leaves only their noise.
-    std::array<std::vector<double>, 2> mean_outcomes(const ValueDraws& draws, std::size_t repeats,
-                                                     std::span<double> noise, StepContext& context) const {
-        std::array<std::vector<double>, 2> means;
-        means.fill(std::vector<double>(draws.size()));
-        Progress progress(context, draws.size());
-        std::atomic<bool> centred = false;
-        for_runs_of_draws(draws.size(), [&](std::size_t, std::size_t first, std::size_t count) {
-            std::array worlds{World(worlds_[0], progress), World(worlds_[1], progress)};
-            draws.for_each(first, count, [&](std::size_t draw, std::span<const double> values) {
-                Random seeds = context.random(draw);
-                for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
-                    const std::uint64_t seed = seeds();
-                    for (std::size_t world = 0; world < 2; ++world) {
-                        const double part =
-                            worlds[world].mean_outcome(values, seed) / static_cast<double>(repeats);
-                        means[world][draw] += part;
-                        if (repeat < repeats - repeats % 2) {
-                            noise[draw] += repeat % 2 == world ? part : -part;
-                        }
-                    }
-                }
-                progress.advance();
-            });
-            if (worlds[0].centred() || worlds[1].centred()) {
-                centred = true;
-            }
-        });
-        if (centred) {
-            context.results().notes.push_back(centre_note(outcome()));
-        }
-        return means;
-    }
-
-    void report(std::vector<double>& effects, std::array<std::vector<double>, 2>& means,
-                Results& results) const {
-        const auto describe = [&](std::vector<double>& draws) {
-            return std::array{mean(draws), std::sqrt(variance_of(draws)),
-                              quantile(draws, (1 - mass_) / 2, false),
-                              quantile(draws, (1 + mass_) / 2, false)};
-        };
-        const auto [centre, sd, low, high] = describe(effects);
+    void report(const Averages& averages, Results& results) const {
+        const auto effects = std::span(averages.each).subspan(whole_.averaging.sums);
+        const auto [centre, sd, low, high] = effects[0].summary(mass_);
         results.set("mean", centre);
         results.set("sd", sd);
         results.set("low", low);
         results.set("high", high);
-        Table& table = results.add_table("outcomes", {"value", "mean", "sd", "low", "high"});
-        for (std::size_t world = 0; world < 2; ++world) {
-            const std::array numbers = describe(means[world]);
-            std::vector<Value>& cells = table.rows.emplace_back(numbers.begin(), numbers.end());
-            cells.insert(cells.begin(), values_.items()[world].text());
+        results.set("integration_sd", effects[0].error);
+        results.set("about", whole_.sentence);
+        const auto add_row = [&](Table& table, const std::string& key, const Average& one) {
+            one.add_summary(mass_, table.rows.emplace_back(std::vector<Value>{key}));
+        };
+        Table& outcomes = results.add_table("outcomes", {"value", "mean", "sd", "low", "high"});
+        add_row(outcomes, values_.items()[0].text(), averages.each[first_value]);
+        add_row(outcomes, values_.items()[1].text(), averages.each[second_value]);
+        if (effects.size() > 1) {
+            Table& parts = results.add_table("mediation", {"part", "mean", "sd", "low", "high"});
+            add_row(parts, "direct", effects[1]);
+            add_row(parts, "indirect", effects[2]);
+            add_row(parts, "total", effects[0]);
+        }
+        if (averages.centred) {
+            results.notes.push_back(centre_note(outcome()));
         }
         if (results.wants_figures && high - low > 1e-9 * std::abs(centre)) {
             results.figures.push_back(effect_figure(
                 fmt::format("change in {} as {} goes from {} to {}", outcome(), treatment_.text(),
                             values_.items()[0].text(), values_.items()[1].text()),
-                effects, low, high));
+                effects[0].draws, low, high));
         }
     }
 
     const Model& model_;
+    Options options_;
     Config treatment_;
     Config values_;
     double mass_;
+    Groups groups_;
+    std::vector<Config::Entry> settings_;
     std::vector<Intervention> worlds_;
+    /// Only if columns of the rows are needed.
+    std::unique_ptr<RowTable> table_;
+    /// Empty for all rows.
+    std::vector<bool> among_;
+    MarginalPlan whole_;
+    std::optional<MarginalPlan> split_;
 };
 
 } // namespace
@@ -327,6 +300,13 @@ CREDENCE_PLUGIN(plugin) {
              {.name = "outcome", .help = "An outcome or a `let`.", .required = true},
              {"values", Type::texts, "[0, 1]",
               "Two numbers, labels or expressions of the data. The effect is of the second over the first."},
+             {.name = "among",
+              .help = "A test, such as treated == 1: only the rows for which it holds count."},
+             {"by", Type::texts, "", "Columns: the effect is also given for the rows of each combination."},
+             {"through", Type::texts, "",
+              "Mediators: the effect is split into the natural direct one, and the rest."},
+             groups_option("fitted", "For a group effect whose column `by` does not give: each row's own, "
+                                     "the average over its distribution, or its centre."),
              mass_option()},
         .needs_model = true,
         .make = [](const StepSetup& setup) { return std::make_unique<causal::Effect>(setup); }});

@@ -5,12 +5,20 @@
 #include <credence/sdk/detail/outcomes/outcome_rows.hpp>
 #include <credence/sdk/detail/outcomes/quantiles.hpp>
 
+#include <credence/sdk/incomplete.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 namespace credence::causal {
 namespace {
+
+/// That of the true values, if outcomes may be censored.
+const Distribution& plain(const Distribution& distribution) {
+    const auto* incomplete = distribution.as<Incomplete>();
+    return incomplete != nullptr && incomplete->uncensored() != nullptr ? *incomplete->uncensored()
+                                                                        : distribution;
+}
 
 bool has_shares(const Distribution& distribution) {
     return distribution.as<Scalar>() != nullptr && distribution.as<Cumulative>() != nullptr;
@@ -20,7 +28,7 @@ bool has_shares(const Distribution& distribution) {
 
 void OwnNoise::require(const Intervention::Moved& equation) {
     const Term& term = equation.changed->term;
-    if (!equation.changed->is_let && !has_shares(*term.call.distribution) &&
+    if (!equation.changed->is_let && !has_shares(plain(*term.call.distribution)) &&
         term.call.distribution->as<Standardized>() == nullptr) {
         throw InputError(term.call.position,
                          fmt::format("a counterfactual needs each row's own noise in '{}', and {} has no CDF "
@@ -40,15 +48,21 @@ OwnNoise::OwnNoise(const Intervention::Moved& equation, std::size_t first_row, s
 void OwnNoise::carry(std::span<const double> fitted, std::span<const double> changed, Random& random,
                      std::span<double> out) {
     const Operands after = after_->operands(changed, random, random);
-    const Distribution* distribution = after_->distribution();
+    const Distribution* distribution =
+        after_->distribution() != nullptr ? &plain(*after_->distribution()) : nullptr;
     if (distribution == nullptr) {
         std::copy(after[0].values.begin(), after[0].values.end(), out.begin());
         return;
     }
     const Operands before = before_->operands(fitted, random, random);
     const Term& term = equation_.fitted->term;
-    const auto observed = term.role == Term::Role::prior ? fitted.subspan(equation_.first_value, out.size())
-                                                         : term.outcome.subspan(first_, out.size());
+    auto observed = term.role == Term::Role::prior ? fitted.subspan(equation_.first_value, out.size())
+                                                   : term.outcome.subspan(first_, out.size());
+    if (equation_.fitted->incomplete) {
+        completed_.assign(observed.begin(), observed.end());
+        before_->distribution()->as<Incomplete>()->complete(before, random, completed_, scratch_);
+        observed = completed_;
+    }
     if (has_shares(*distribution)) {
         after_slices_.for_each(rows_, &progress_, [&](std::size_t first, std::size_t count) {
             const Operands own_before = before_slices_.cut(before, first, count);
@@ -70,7 +84,7 @@ void OwnNoise::carry(std::span<const double> fitted, std::span<const double> cha
 /// A count, or an atom at zero, tells only the step of the CDF that holds the share. A missing row tells
 /// nothing.
 void OwnNoise::find_shares(std::span<const double> observed, Operands operands, Random& random) {
-    const Distribution& distribution = *before_->distribution();
+    const Distribution& distribution = plain(*before_->distribution());
     const bool discrete = distribution.as<Scalar>()->bounds().range.whole;
     const std::size_t rows = observed.size();
     log_shares_.resize(rows);

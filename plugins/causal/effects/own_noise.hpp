@@ -32,6 +32,7 @@ private:
     Progress& progress_;
     RowSlices before_slices_;
     RowSlices after_slices_;
+    std::vector<double> completed_;
     std::vector<double> log_shares_;
     Scratch scratch_;
 };

@@ -23,21 +23,20 @@ void refuse_tied_rows(const Response& response) {
 
 } // namespace
 
-Intervention ask(const StepSetup& setup, std::span<const Config::Entry> settings) {
-    const Config& name = setup.options().config("outcome");
-    Intervention intervention = intervene(*setup.model(), settings, name);
+void check_question(Intervention& intervention, const Config& name, bool may_tie_rows) {
     const Response& outcome = *intervention.outcome.changed;
     require_predictable(outcome, "the step");
-    if (intervention.reaches_outcome) {
-        refuse_tied_rows(outcome);
-    } else {
+    if (!intervention.reaches_outcome) {
         intervention.warnings.push_back(
             fmt::format("no equation leads from the intervention to '{}', so the model allows it no effect; "
                         "reductions such as mean(x) stay as they were fitted",
                         outcome.term.name));
     }
-    for (const Intervention::Moved& mediator : intervention.mediators) {
-        refuse_tied_rows(*mediator.changed);
+    if (intervention.reaches_outcome && !may_tie_rows) {
+        refuse_tied_rows(outcome);
+        std::ranges::for_each(intervention.mediators, [](const Intervention::Moved& mediator) {
+            refuse_tied_rows(*mediator.changed);
+        });
     }
     if (outcome.term.shape.rank() > 1 || width_of(outcome) > 1) {
         throw InputError(name.position(), fmt::format("'{}' has several numbers in a row", outcome.term.name),
@@ -56,7 +55,6 @@ Intervention ask(const StepSetup& setup, std::span<const Config::Entry> settings
             fmt::format("{}; for the probability of one, ask about a `let` such as {} == \"{}\"",
                         rank_note(outcome), outcome.term.name, outcome.levels->labels.back()));
     }
-    return intervention;
 }
 
 std::vector<Need> draws_for(const Model& model) {

@@ -8,9 +8,9 @@
 
 namespace credence::causal {
 
-/// The intervention on the step's model, for its option `outcome`. Throws InputError if the outcome is not
-/// one number a row, or if something on the way ties its rows together.
-Intervention ask(const StepSetup& setup, std::span<const Config::Entry> settings);
+/// Adds its warnings. Throws InputError if the outcome of that name is not one number a row, or if something
+/// on the way ties its rows together and may not.
+void check_question(Intervention& intervention, const Config& name, bool may_tie_rows = false);
 
 /// A model without parameters needs no draws.
 std::vector<Need> draws_for(const Model& model);

@@ -1,7 +1,7 @@
+#include "comparison/held_out.hpp"
 #include "comparison/scoring.hpp"
 #include "faults.hpp"
 #include "folds.hpp"
-#include "held_out.hpp"
 #include "refits.hpp"
 #include "unpooled.hpp"
 
@@ -9,7 +9,9 @@
 #include <credence/plugin.hpp>
 #include <credence/sdk/statistics/columns.hpp>
 
+#include <credence/sdk/detail/outcomes/outcome_rows.hpp>
 #include <credence/sdk/detail/outcomes/pointwise_likelihood.hpp>
+#include <credence/sdk/detail/outcomes/row_plan.hpp>
 #include <credence/series.hpp>
 #include <fmt/core.h>
 
@@ -39,6 +41,23 @@ FitNotes notes_on(const StepReport& fit, const Model& model) {
     return notes;
 }
 
+/// A fold takes all the copies of a row. Where rows are cells by outcome, the fit without one has never seen
+/// its like.
+void refuse_frequency_table(const Model& model, const Response& outcome) {
+    constexpr double slight_share = 0.005;
+    const std::vector<double> weights = fitted_weights(model, outcome);
+    const double most = std::ranges::max(weights);
+    if (most > 1 && most > slight_share * total_of(weights) && is_discrete(outcome) &&
+        std::ranges::all_of(weights, [](double one) { return one == std::floor(one); })) {
+        throw InputError(outcome.term.position,
+                         fmt::format("the rows of '{}' are a table of frequencies, and leaving out whole "
+                                     "cells would bias each fit",
+                                     outcome.term.name),
+                         "use `loo`, which leaves out one case at a time; give each case a row; or hold out "
+                         "whole groups with `by`");
+    }
+}
+
 /// A job for each fold, and a last one that scores the fit to all rows, for p_eff.
 class Kfold final : public Step {
 public:
@@ -60,6 +79,10 @@ public:
             throw InputError(setup.options().config("ahead").position(),
                              "a custom likelihood can't be drawn, so its lags can look only one step ahead",
                              "write `ahead: 1`");
+        }
+        if (!by_group_ && !folds_.in_time) {
+            std::ranges::for_each(scorer_.outcomes(),
+                                  [&](const auto& outcome) { refuse_frequency_table(model_, *outcome); });
         }
         if (setup.options().has("sampler")) {
             sampler_ = setup.options().config("sampler");

@@ -163,6 +163,15 @@ private:
         if (results.wants_figures) {
             results.figures.push_back(elpd_figure(table));
         }
+        if (order.size() > 1) {
+            const double gap = -table.at(1, "elpd_diff").number();
+            const double error = table.at(1, "se_diff").number();
+            results.set("answer",
+                        fmt::format("'{}' predicts best, ahead of '{}' by an elpd of {:.1f} with a standard "
+                                    "error of {:.1f}.{}",
+                                    names_[best], names_[order[1]], gap, error,
+                                    gap > 2 * error ? "" : " That is too little to tell them apart."));
+        }
     }
 
     /// Not normalised.
@@ -238,6 +247,13 @@ private:
         }
         if (results.wants_figures) {
             results.figures.push_back(probability_figure(table));
+        }
+        if (order.size() > 1) {
+            const double gap = logs[best] - logs[order[1]];
+            results.set("answer", fmt::format("The data favour '{}' over '{}' by a Bayes factor of {}.",
+                                              names_[best], names_[order[1]],
+                                              gap < 700 ? fmt::format("{:.3g}", std::exp(gap))
+                                                        : fmt::format("exp({:.0f})", gap)));
         }
     }
 

@@ -1,10 +1,12 @@
 #include "comparison_figures.hpp"
+#include "mending.hpp"
 #include "scoring.hpp"
 
 #include <credence/diagnostic.hpp>
 #include <credence/plugin.hpp>
 #include <credence/sdk/statistics/pareto_smoothing.hpp>
 
+#include <credence/sdk/statistics/columns.hpp>
 #include <credence/series.hpp>
 #include <fmt/core.h>
 
@@ -49,16 +51,40 @@ void speak_of_the_future(const Model& model, std::span<const std::shared_ptr<con
                       "future is the fair test of a forecast, as `kfold: {ahead: 1}` does");
 }
 
+/// Before the table of all rows.
+void list_worst(std::span<const BadRow> bad, Results& results) {
+    const Table& all = results.tables.back();
+    Table worst{"worst", all.columns};
+    worst.columns.insert(worst.columns.end(), {"first_k", "method"});
+    for (const BadRow& row : bad) {
+        std::vector<Value>& cells = worst.rows.emplace_back(all.rows[row.line]);
+        cells.insert(cells.end(), {row.first_k, row.method});
+    }
+    if (!bad.empty()) {
+        results.tables.push_front(std::move(worst));
+    }
+}
+
 class Loo final : public Diagnostic {
 public:
-    explicit Loo(const StepSetup& setup) : scorer_(setup), model_(setup.model()) {}
+    explicit Loo(const StepSetup& setup)
+        : scorer_(setup), model_(setup.model()), matches_(setup.options().flag("match")),
+          refits_(draws_are_foreign(setup) ? 0 : setup.options().count("refits")) {}
 
     void diagnose(const Draws& draws, StepContext& context) override {
         Results& results = context.results();
         const double efficiency = relative_efficiency(draws, results);
-        const auto score = scorer_.score(
-            draws, [&](auto row) { return leave_out(row, efficiency); }, context);
+        const auto score = std::make_shared<Score>(*scorer_.score(
+            draws, [&](auto row) { return leave_out(row, efficiency); }, context));
+        std::vector<BadRow> bad = bad_rows(*score);
+        // With too few draws every k is high, and from an approximation the weights lack a factor.
+        const bool is_sound = results.warnings.empty() && draws.kind() != Draws::Kind::approximate &&
+                              draws.chains() * draws.length() >= 100;
+        if (!bad.empty() && is_sound && scorer_.scores_model_rows(draws)) {
+            mend(bad, *score, {*model_, scorer_.outcomes(), efficiency, matches_, refits_}, context);
+        }
         report_score(*score, true, results);
+        list_worst(bad, results);
 
         const std::vector<double> shapes = score->column(&Score::Row::pareto_k);
         const double worst = *std::max_element(shapes.begin(), shapes.end());
@@ -87,6 +113,8 @@ public:
 private:
     Scorer scorer_;
     const Model* model_;
+    bool matches_;
+    std::size_t refits_;
 };
 
 } // namespace
@@ -99,7 +127,12 @@ CREDENCE_PLUGIN(plugin) {
         .help = "How well each row is predicted from the others (elpd), by Pareto smoothed importance "
                 "sampling of one fit. Each row's k says whether its estimate can be trusted. Works from a "
                 "model, or from draws that hold `log_lik`.",
-        .options = {diagnostics::Scorer::option()},
+        .options = {diagnostics::Scorer::option(),
+                    {"match", Option::Type::flag, "true",
+                     "Whether to mend rows with a high k by moment matching."},
+                    {"refits", Option::Type::number, "10",
+                     "For how many of those that remain the model is fitted again, without the row.",
+                     range::whole(0, 1e6)}},
         .takes_prior_draws = false,
         .yields = {Yield::saved<diagnostics::Score>("loo")},
         .make = [](const StepSetup& setup) { return std::make_unique<diagnostics::Loo>(setup); }});

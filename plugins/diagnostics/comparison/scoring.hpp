@@ -29,6 +29,10 @@ public:
     [[nodiscard]] Score score(const ValueDraws& draws, const Rule& rule, StepContext& context) const;
     /// Those of the model that it scores, sorted by name.
     [[nodiscard]] std::span<const std::shared_ptr<const Response>> outcomes() const { return scored_.each; }
+    /// Whether its score of those draws has a row for each observed one of `outcomes`.
+    [[nodiscard]] bool scores_model_rows(const Draws& draws) const {
+        return model_ != nullptr && stored_in(draws).empty() && scored_.notes.empty();
+    }
 
 private:
     /// Adds what the model knows of the rows.

@@ -192,10 +192,11 @@ public:
         for (const auto& outcome : outcomes_) {
             const Term& term = outcome->term;
             if (has_text_labels(*outcome)) {
-                throw InputError(
-                    term.position,
-                    fmt::format("'{}' holds categories, which have no distance from a mean", term.name),
-                    "use `loo` or `ppc`, or choose other outcomes with `of`");
+                throw InputError(term.position,
+                                 fmt::format("'{}' holds categories, which have no distance from a mean for "
+                                             "goodness_of_fit to measure",
+                                             term.name),
+                                 "use `loo` or `ppc`, or choose other outcomes with `of`");
             }
             if (!OutcomeRows(*outcome, 0, term.rows, false).has_moments()) {
                 throw InputError(

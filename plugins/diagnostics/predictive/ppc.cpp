@@ -1,4 +1,4 @@
-#include "ppc.hpp"
+#include "loo_pit.hpp"
 
 #include "statistics.hpp"
 #include "survival.hpp"
@@ -9,6 +9,8 @@
 #include <credence/sdk/detail/outcomes/row_weights.hpp>
 #include <credence/sdk/statistics/value_draws.hpp>
 
+#include <credence/sdk/detail/outcomes/replicates.hpp>
+#include <credence/sdk/detail/steps.hpp>
 #include <credence/series.hpp>
 #include <fmt/format.h>
 
@@ -227,7 +229,8 @@ private:
 class PredictiveCheck final : public Diagnostic {
 public:
     explicit PredictiveCheck(const StepSetup& setup)
-        : model_(*setup.model()), outcomes_(observed_outcomes(setup, "ppc")) {
+        : model_(*setup.model()), mass_(setup.options().number("prob")),
+          outcomes_(observed_outcomes(setup, "ppc")) {
         for (const Term& term : model_.terms()) {
             if (term.role == Term::Role::likelihood && term.in_turn) {
                 in_turn_.push_back(term.name);
@@ -277,7 +280,10 @@ public:
                 }
             }
             if (is_lifetime(*outcome) && path == nullptr) {
-                add_survival_check(*outcome, values, context);
+                add_survival_check(*outcome, values, mass_, context);
+            }
+            if (!prior && path == nullptr) {
+                add_loo_pit(*outcome, values, context);
             }
         }
     }
@@ -321,6 +327,7 @@ private:
     }
 
     const Model& model_;
+    double mass_;
     std::vector<std::shared_ptr<const Response>> outcomes_;
     std::vector<Statistic> chosen_;
     /// The outcomes that read their own earlier rows, and their replicates.
@@ -336,13 +343,14 @@ CREDENCE_PLUGIN(plugin) {
     Option chosen{"statistics", Option::Type::texts, "[mean, sd, min, max]",
                   "What to compare. `zeros` is the share of zeros."};
     chosen.choices = mapped(diagnostics::statistics(), &diagnostics::Statistic::name);
-    plugin.add(DiagnosticDeclaration{.name = "ppc",
-                                     .help = "Replicates the data from each posterior or prior draw, and "
-                                             "compares statistics of the replicates with "
-                                             "those observed. `p_value` is P(replicated >= observed).",
-                                     .options = {chosen, outcomes_option()},
-                                     .needs_model = true,
-                                     .make = [](const StepSetup& setup) {
-                                         return std::make_unique<diagnostics::PredictiveCheck>(setup);
-                                     }});
+    plugin.add(DiagnosticDeclaration{
+        .name = "ppc",
+        .help = "Replicates the data from each posterior or prior draw, and "
+                "compares statistics of the replicates with "
+                "those observed. `p_value` is P(replicated >= observed).",
+        .options = {chosen, outcomes_option(), mass_option("The mass of the band of survival curves.")},
+        .needs_model = true,
+        .make = [](const StepSetup& setup) {
+            return std::make_unique<diagnostics::PredictiveCheck>(setup);
+        }});
 }

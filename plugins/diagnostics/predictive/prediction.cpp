@@ -1,4 +1,5 @@
 #include "prediction.hpp"
+#include "mixed_rows.hpp"
 
 #include <credence/abilities.hpp>
 #include <credence/detail/lists.hpp>
@@ -34,10 +35,11 @@ class Block {
 public:
     Block(const PredictionTask& task, std::size_t first_row, std::span<Prediction> out, Random noise,
           Progress& progress)
-        : task_(task), out_(out),
-          rows_(task.response, first_row, out.size() / width_of(task.response), true, &progress),
+        : task_(task), out_(out), rows_(task, first_row, out.size() / width_of(task.response), progress),
           noise_(noise),
-          repeats_(task.splits_variance && (task.response.noisy || !rows_.has_moments()) ? noise_repeats : 1),
+          repeats_(task.splits_variance && (task.response.noisy || !rows_.parts().has_moments())
+                       ? noise_repeats
+                       : 1),
           means_(out.size()), changes_(repeats_ > 1 ? out.size() : 0), mean_(out.size()),
           variance_(out.size()), drawn_(out.size() * task.draws.size()) {}
 
@@ -68,7 +70,7 @@ public:
         for (std::size_t element = 0; element < out_.size(); ++element) {
             Prediction& out = out_[element];
             out.mean = means_[element].mean;
-            out.centred = rows_.centred();
+            out.centred = rows_.parts().centred();
             out.aleatoric /= draws * repeats;
             out.epistemic = means_[element].squares / draws;
             if (repeats_ > 1) {
@@ -86,9 +88,9 @@ public:
                 out.quartiles = {quantile(drawn, 0.25, discrete), quantile(drawn, 0.75, discrete)};
             }
         }
-        if ((!uncertain_ || task_.follows_process) && !task_.response.noisy &&
-            std::ranges::is_sorted(task_.response.level_numbers) && rows_.distribution() != nullptr &&
-            rows_.distribution()->as<Cumulative>() != nullptr) {
+        if ((!uncertain_ || task_.follows_process) && !task_.response.noisy && task_.mixed == nullptr &&
+            std::ranges::is_sorted(task_.response.level_numbers) && rows_.parts().distribution() != nullptr &&
+            rows_.parts().distribution()->as<Cumulative>() != nullptr) {
             refine_quantiles((1 - task_.mass) / 2, &Prediction::low);
             refine_quantiles((1 + task_.mass) / 2, &Prediction::high);
         }
@@ -111,7 +113,7 @@ private:
 
     void find_moments(std::span<const double> values, const Random& groups, Random& noise) {
         Random same_groups = groups;
-        rows_.set(values, same_groups, noise);
+        rows_.parts().set(values, same_groups, noise);
         // An unseen group is uncertain even where the parameters are not.
         uncertain_ = uncertain_ || same_groups() != Random(groups)();
         rows_.moments(noise, mean_, variance_);
@@ -161,7 +163,7 @@ private:
         std::transform(out_.begin(), out_.end(), mean_.begin(),
                        [&](const Prediction& out) { return out.*end; });
         std::fill(variance_.begin(), variance_.end(), std::log(share));
-        solve_quantiles(*rows_.distribution(), rows_.operands(), variance_, mean_, scratch_);
+        solve_quantiles(*rows_.parts().distribution(), rows_.parts().operands(), variance_, mean_, scratch_);
         for (std::size_t row = 0; row < out_.size(); ++row) {
             if (!uncertain_ ||
                 (std::isfinite(out_[row].aleatoric) && out_[row].epistemic <= 1e-8 * out_[row].aleatoric)) {
@@ -173,7 +175,7 @@ private:
     const PredictionTask& task_;
     bool uncertain_ = task_.uncertain;
     std::span<Prediction> out_;
-    OutcomeRows rows_;
+    MixedRows rows_;
     Random noise_;
     std::size_t repeats_;
     std::vector<Spread> means_;

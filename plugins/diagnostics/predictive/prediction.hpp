@@ -37,10 +37,16 @@ struct PredictionTask {
     bool follows_process;
     /// If not, only the sum of the two variances holds, and noise is drawn once for each draw.
     bool splits_variance = true;
+    /// If set, each row of the response is an equal mixture of a run of this one's.
+    const Response* mixed = nullptr;
 };
 
 /// One for each element. Works through blocks of rows, in parallel and in bounded memory.
 std::vector<Prediction> predict(const PredictionTask& task, StepContext& context);
+
+/// Yields one joint draw of all the responses for each draw of the parameters.
+void yield_predictive_draws(const Model& model, std::span<const PredictionTask> tasks,
+                            std::span<const std::size_t> row_numbers, StepContext& context);
 
 /// For a response that continues the series of `fitted`.
 Figure fan_figure(const PredictionTask& task, const Response& fitted,

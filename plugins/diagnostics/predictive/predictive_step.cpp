@@ -6,6 +6,7 @@
 #include <credence/process.hpp>
 #include <credence/sdk/detail/steps.hpp>
 
+#include <credence/sdk/detail/outcomes/marginal.hpp>
 #include <fmt/core.h>
 
 namespace credence::diagnostics {
@@ -58,8 +59,8 @@ void add_notes(const Response& response, std::span<const Prediction> predictions
     }
 }
 
-bool has_process(const Model& model) {
-    return std::any_of(model.terms().begin(), model.terms().end(), [](const Term& term) {
+bool has_latent_process(const Model& model) {
+    return std::ranges::any_of(model.terms(), [](const Term& term) {
         return term.role == Term::Role::prior && term.call.distribution->as<Extensible>() != nullptr;
     });
 }
@@ -110,8 +111,7 @@ const Response& PredictiveStep::fitted(std::size_t number) {
 }
 
 std::vector<Need> PredictiveStep::needs() const {
-    return model_.value_count() > 0 ? std::vector{Need{Draws::posterior, {Estimate::product, Draws::prior}}}
-                                    : std::vector<Need>();
+    return parameter_needs(model_);
 }
 
 void PredictiveStep::run(StepContext& context) {
@@ -122,24 +122,15 @@ void PredictiveStep::run(StepContext& context) {
     const auto* estimate = input != nullptr ? dynamic_cast<const Estimate*>(input->content.get()) : nullptr;
     const bool uncertain = input != nullptr && estimate == nullptr;
     // Each replicate passes over all of a process's values, and so many leave little open between them.
-    const bool vast = has_process(model_) && model_.value_count() > 20'000;
-    const ValueDraws draws = estimate != nullptr
-                                 ? ValueDraws(*estimate, vast ? replicates / 20 : replicates)
-                                 : ValueDraws(model_, uncertain ? &context.draws() : nullptr, replicates);
-    if (estimate != nullptr) {
-        results.set("parameters",
-                    fmt::format("fixed at the estimate of '{}', with no uncertainty", input->step));
-    }
+    const bool vast = has_latent_process(model_) && model_.value_count() > 20'000;
+    const ValueDraws draws = parameter_draws(model_, context, vast ? replicates / 20 : replicates);
+    std::vector<PredictionTask> tasks;
     for (std::size_t index = 0; index < responses_.each.size(); ++index) {
         const Response& response = *responses_.each[index];
-        const PredictionTask task{response,
-                                  draws,
-                                  uncertain,
-                                  mass_,
-                                  index,
-                                  input != nullptr ? seen_by_draws(response, context) : response.term.outcome,
-                                  has_process(model_),
-                                  splits_variance_};
+        const PredictionTask& task = tasks.emplace_back(PredictionTask{
+            response, draws, uncertain, mass_, index,
+            input != nullptr ? seen_by_draws(response, context) : response.term.outcome,
+            has_latent_process(model_), splits_variance_, mixed_.empty() ? nullptr : mixed_[index].get()});
         std::vector<Prediction> predictions =
             (is_smoothed(response) ? predict_smoothed : predict)(task, context);
         for (const std::size_t row : response.conditioned) {
@@ -150,6 +141,7 @@ void PredictiveStep::run(StepContext& context) {
         add_warnings(response, predictions, mass_, results);
         add_notes(response, predictions, results);
     }
+    finish(tasks, context);
 }
 
 } // namespace credence::diagnostics

@@ -19,6 +19,8 @@ protected:
     /// Adds the tables and figures of one response.
     virtual void report(const PredictionTask& task, std::span<const Prediction> predictions,
                         StepContext& context) = 0;
+    /// Comes after all are reported.
+    virtual void finish(std::span<const PredictionTask> /*tasks*/, StepContext& /*context*/) {}
     [[nodiscard]] const Responses& responses() const { return responses_; }
     /// The response of that number, at the fitted rows.
     const Response& fitted(std::size_t number);
@@ -26,6 +28,8 @@ protected:
     const Model& model_;
     Config names_;
     bool splits_variance_ = true;
+    /// See PredictionTask::mixed.
+    std::vector<std::shared_ptr<const Response>> mixed_;
 
 private:
     double mass_;

@@ -110,6 +110,12 @@ void add_survival_curves(const Response& response, const ValueDraws& draws, std:
     Table& table =
         context.results().add_table(response.term.name + "_survival", {"row", "time", "mean", "low", "high"});
     table.rows.resize(rows * times.size());
+    if (const auto* scalar = response.term.call.distribution->as<Scalar>();
+        scalar != nullptr && !scalar->bounds().lower_operands.empty()) {
+        context.results().notes.push_back(fmt::format(
+            "each survival curve of '{}' is for those who have lasted until the row's lower bound",
+            response.term.name));
+    }
     Progress progress(context, blocks * draws.size());
     parallel_for(blocks, [&](std::size_t index) {
         const std::size_t first = index * block;
@@ -150,8 +156,7 @@ void add_survival_curves(const Response& response, const ValueDraws& draws, std:
     }
 }
 
-void add_survival_check(const Response& outcome, const ValueDraws& draws, StepContext& context) {
-    constexpr double mass = 0.9;
+void add_survival_check(const Response& outcome, const ValueDraws& draws, double mass, StepContext& context) {
     const std::size_t rows = outcome.term.rows;
     const std::size_t replicates = std::min(draws.size(), std::clamp<std::size_t>(4'000'000 / rows, 40, 400));
     const std::vector<double> weights = row_weights(outcome, draws);
@@ -215,8 +220,9 @@ void add_survival_check(const Response& outcome, const ValueDraws& draws, StepCo
     if (context.results().wants_figures) {
         context.results().figures.push_back(
             {"Survival of " + outcome.term.name + " beside its replicates",
-             "Kaplan and Meier's estimate is black, and the band holds 90% of the replicates' curves. Those "
-             "are not censored, so the estimate may stray where few rows are left.",
+             fmt::format("Kaplan and Meier's estimate is black, and the band holds {:g}% of the replicates' "
+                         "curves. Those are not censored, so the estimate may stray where few rows are left.",
+                         100 * mass),
              specification(outcome, true), table});
     }
 }

@@ -20,6 +20,6 @@ void add_survival_curves(const Response& response, const ValueDraws& draws, std:
                          double mass, StepContext& context);
 
 /// Adds those of Kaplan and Meier's estimate beside the same of replicates, if all censoring is on the right.
-void add_survival_check(const Response& outcome, const ValueDraws& draws, StepContext& context);
+void add_survival_check(const Response& outcome, const ValueDraws& draws, double mass, StepContext& context);
 
 } // namespace credence::diagnostics

@@ -6,6 +6,7 @@
 #include <credence/sdk/by_row.hpp>
 #include <credence/sdk/centred.hpp>
 #include <credence/sdk/incomplete.hpp>
+#include <credence/sdk/mean_operand.hpp>
 #include <credence/sdk/special.hpp>
 
 #include <algorithm>
@@ -128,7 +129,8 @@ private:
     }
     /// Predictions are uncensored. Any other ability might take a limit for the true value.
     [[nodiscard]] const Distribution* lender(std::type_index ability) const override {
-        return is_among<Scalar, Draw, Moments, Mode, Centred>(ability) ? &part_.distribution() : nullptr;
+        return is_among<Scalar, Draw, Moments, MeanOperand, Mode, Centred>(ability) ? &part_.distribution()
+                                                                                    : nullptr;
     }
 
     static bool flagged(std::optional<std::size_t> flags, const Rows& rows, std::size_t row) {

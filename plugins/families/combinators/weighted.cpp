@@ -5,6 +5,7 @@
 #include <credence/sdk/centred.hpp>
 #include <credence/sdk/conditional.hpp>
 #include <credence/sdk/incomplete.hpp>
+#include <credence/sdk/mean_operand.hpp>
 #include <credence/sdk/partly_discrete.hpp>
 #include <credence/sdk/weighted.hpp>
 
@@ -69,8 +70,8 @@ private:
     }
     /// Predictions are unweighted. Any other ability might count each row once.
     [[nodiscard]] const Distribution* lender(std::type_index ability) const override {
-        return is_among<Scalar, Cumulative, Draw, Moments, Mode, Centred, Conditional, Incomplete,
-                        PartlyDiscrete, Reviewer>(ability)
+        return is_among<Scalar, Cumulative, Draw, Moments, MeanOperand, Mode, Centred, Conditional,
+                        Incomplete, PartlyDiscrete, Reviewer>(ability)
                    ? &unweighted()
                    : nullptr;
     }

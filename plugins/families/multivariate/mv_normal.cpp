@@ -115,6 +115,7 @@ public:
 
     [[nodiscard]] Shape event() const override { return {{axis_}}; }
     [[nodiscard]] const Support& support() const override { return support_; }
+    [[nodiscard]] Variate variate() const override { return Variate::normal; }
     [[nodiscard]] const Support& standard_support() const override { return standard_; }
     [[nodiscard]] Form gaussian_form(bool nearly_singular) const override {
         return nearly_singular ? factor_form(arguments_) : precision_form(arguments_);

@@ -20,6 +20,7 @@ void Data::want(const Predictor& predictor, bool is_outcome) {
     Wanted& wanted = is_new ? wanted_.emplace_back(Wanted{Config::of_text(place->first, predictor.position)})
                             : wanted_[place->second];
     wanted.is_outcome = wanted.is_outcome || is_outcome;
+    wanted.is_predictor = wanted.is_predictor || !is_outcome;
     ++wanted.uses;
 }
 
@@ -28,6 +29,12 @@ void Data::evaluate(const FrontEndSetup& setup) {
     std::vector<Config> predictors;
     for (const Wanted& one : wanted_) {
         (one.is_outcome ? outcomes : predictors).push_back(one.text);
+    }
+    // Its gaps may drop rows.
+    for (const Wanted& one : wanted_) {
+        if (one.is_outcome && one.is_predictor) {
+            predictors.push_back(one.text);
+        }
     }
     std::vector<Values> all = setup.evaluate(outcomes, predictors);
     std::size_t next_outcome = 0;

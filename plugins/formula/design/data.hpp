@@ -21,6 +21,7 @@ private:
     struct Wanted {
         Config text;
         bool is_outcome = false;
+        bool is_predictor = false;
         std::size_t uses = 0;
         std::shared_ptr<const Values> values{};
     };

@@ -78,7 +78,7 @@ bool Design::is_modelled(std::size_t number) const {
 std::vector<Regressor> Design::columns_of(std::size_t number, bool every_level) {
     const Predictor& own = predictor(number);
     const Values& numbers = values(number);
-    const std::string expression = lets_.or_outcome(own.expression);
+    const std::string expression = as_operand(lets_.or_outcome(own.expression));
     std::vector<Regressor> columns;
     const auto add = [&](const std::string& label, const std::string& text, std::vector<double> column) {
         columns.push_back({own.name + label, own.name, text, own.position, std::move(column)});

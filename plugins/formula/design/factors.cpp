@@ -56,7 +56,7 @@ std::vector<Regressor> Design::levels_as_columns(std::size_t number, bool every_
     }
     // Labels that are drawn anew are compared as they are.
     const bool is_drawn = is_modelled(number);
-    const std::string factor = is_drawn ? own.expression : labels_of(number);
+    const std::string factor = is_drawn ? as_operand(own.expression) : labels_of(number);
     const auto test = [&](std::size_t code) {
         const std::string& label = label_of(number, code);
         return fmt::format("({} == {})", factor,

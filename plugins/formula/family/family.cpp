@@ -38,7 +38,7 @@ std::optional<Family> named_family(const std::string& name, const Config* link, 
         return family;
     }
     for (const std::string& prefix : setup.regression_names()) {
-        if (auto family = prefix.ends_with('_') && name.starts_with(prefix)
+        if (auto family = prefix.ends_with('_') && name.rfind(prefix) == 0
                               ? named_family(name.substr(prefix.size()), link, setup)
                               : std::nullopt) {
             const RegressionDeclaration& outer = *setup.regression(prefix);

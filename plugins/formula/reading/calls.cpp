@@ -109,9 +109,10 @@ std::optional<Curve> read_curve(Reader& reader, Formula& formula) {
                          "leave out bs; for groups write (1 | g), and for a cycle use sin and cos");
     }
     given.finish();
-    curve.name = fmt::format("{}({})", found->first, join(curve.inputs, ", ", [&](std::size_t input) {
-                                 return formula.predictors[input].name;
-                             }));
+    curve.name = fmt::format(
+        "{}({})", found->first,
+        join(curve.inputs, ", ", [&](std::size_t input) { return formula.predictors[input].name; }) +
+            (curve.by && kind != Kind::smooth ? ", by=" + formula.predictors[*curve.by].name : ""));
     return curve;
 }
 
@@ -128,6 +129,7 @@ void refuse_foreign_term(const Reader& reader) {
         {"hsgp", "write gp(x)"},
         {"car", "write bym2(area, a, b)"},
         {"strata", "add the factor as a term, or fit each stratum alone"},
+        {"cs", "edit the model that `credence check` prints, or fit the family categorical"},
         {"cluster", "write (1 | g)"},
         {"frailty", "write (1 | g)"},
         {"me", "write the measurement's equation in the model that `credence check` prints"}};

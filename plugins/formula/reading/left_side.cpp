@@ -30,17 +30,15 @@ std::set<std::string> codes_in(const Predictor& column, const FrontEndSetup& set
 }
 
 Predictor equal_to(Predictor column, const std::string& code) {
-    column.expression = fmt::format("{} == {}",
-                                    column.expression == spelled(column.name) ? column.expression
-                                                                              : "(" + column.expression + ")",
+    column.expression = fmt::format("{} == {}", as_operand(column.expression),
                                     parse_number(code) ? code : quoted_label(code));
     return column;
 }
 
 /// As in R, an event is 1 among 0 and 1, and 2 among 1 and 2.
 void read_survival(Reader& reader, Observation& outcome) {
-    Arguments given = reader.arguments(
-        "Surv(time, event) or Surv(entry, time, event); for intervals, time | censored(until=end)");
+    Arguments given = reader.arguments("Surv(time, event) or Surv(entry, time, event); else time | "
+                                       "censored(left=test) or censored(until=end)");
     const bool enters = given.items.size() == 3;
     outcome.lower = enters ? given.take(0, {"time"}) : std::nullopt;
     outcome.value = enters ? given.need(1, {"time2"}) : given.need(0, {"time"});
@@ -89,7 +87,8 @@ void read_addition(Reader& reader, Observation& outcome) {
     const std::string name = reader.next().text;
     if (!usages.contains(name) || !reader.next(1).is("(")) {
         throw reader.unexpected("weights(), trials(), se(), censored() or truncated()",
-                                "an outcome that is a test with `or` goes inside I()");
+                                name == "rate" ? "write offset(log(exposure)) among the terms"
+                                               : "an outcome that is a test with `or` goes inside I()");
     }
     Arguments given = reader.arguments(usages.at(name));
     const auto set = [&](std::optional<Predictor>& field, std::optional<Predictor> value) {

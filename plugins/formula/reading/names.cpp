@@ -64,6 +64,23 @@ std::string unwrapped(const std::string& expression) {
     return wrapped ? expression.substr(1, expression.size() - 2) : expression;
 }
 
+std::string as_operand(const std::string& expression) {
+    int depth = 0;
+    char quote = 0;
+    for (const char character : expression) {
+        if (quote != 0 || character == '`' || character == '"' || character == '\'') {
+            quote = quote == 0 ? character : character == quote ? '\0' : quote;
+        } else if (character == '(' || character == '[') {
+            ++depth;
+        } else if (character == ')' || character == ']') {
+            --depth;
+        } else if (depth == 0 && !continues_name(character)) {
+            return "(" + expression + ")";
+        }
+    }
+    return expression;
+}
+
 std::string minuend(const std::string& difference, const std::string& name) {
     const std::size_t sign = difference.rfind('-');
     if (sign == std::string::npos || sign == 0 || name != spelled(without_spaces(name)) ||

@@ -24,6 +24,8 @@ std::string filled(std::string_view text, const std::map<std::string, std::strin
 
 /// Without parentheses around the whole.
 std::string unwrapped(const std::string& expression);
+/// In parentheses, unless it is a name, a number, a call or an index.
+std::string as_operand(const std::string& expression);
 /// `n`, if `difference` is written as `n - name`. Otherwise empty.
 std::string minuend(const std::string& difference, const std::string& name);
 std::string without_spaces(std::string text);

@@ -208,8 +208,9 @@ private:
         Arguments given = reader_.arguments(next().text + "(x)");
         const Predictor inner = given.need(0);
         given.finish();
-        return given.callee.text == "mi" ? term_of(inner)
-                                         : Part{.offsets = {reader_.typed(first, inner.expression)}};
+        return given.callee.text == "mi"
+                   ? term_of(inner)
+                   : Part{.offsets = {reader_.typed(first, as_operand(inner.expression))}};
     }
 
     Part parenthesis(std::size_t first) {

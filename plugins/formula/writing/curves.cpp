@@ -161,8 +161,11 @@ void PredictorWriter::add_monotonic(const Curve& curve) {
     const std::size_t input = curve.inputs[0];
     const Values& values = design.values(input);
     const Predictor& own = design.predictor(input);
-    if ((values.levels && !values.order && !own.as_factor) || design.is_modelled(input) ||
-        any_nan(values.numbers)) {
+    if (design.is_modelled(input)) {
+        throw InputError(own.position, fmt::format("'{}' is an outcome too, which mo can't take", own.name),
+                         "make it a factor or a plain term");
+    }
+    if ((values.levels && !values.order && !own.as_factor) || any_nan(values.numbers)) {
         throw InputError(
             own.position,
             fmt::format("mo needs the order of the levels of '{}', which must be data with no gaps",

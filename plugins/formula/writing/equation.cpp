@@ -84,7 +84,7 @@ void Equation::add_vector(const Family::Parameter& parameter, const PredictorWri
         parameter.role == Role::plain ? "" : predictor.shift(parameter.role == Role::thresholds ? "+" : "-");
     const std::string hidden = meanings_[parameter.name] =
         sheet_.declare(shift.empty() ? name : "centred_" + name, needs_order ? &in_order : own,
-                       filled(parameter.prior, meanings_),
+                       filled(parameter.prior, facts_),
                        fmt::format("[{}]", sheet_.setup.evaluate({&size, 1}, {})[0].numbers[0]));
     sheet_.call(hidden, shift.empty() ? name : name + " (centred)");
     sheet_.keep(name, hidden + shift);
@@ -92,7 +92,7 @@ void Equation::add_vector(const Family::Parameter& parameter, const PredictorWri
 
 void Equation::add_parameter(const Family::Parameter& parameter, const PredictorWriter& predictor) {
     const std::string name = regression_.prefix + parameter.name;
-    const std::string preset = filled(parameter.prior, meanings_);
+    const std::string preset = filled(parameter.prior, facts_);
     if (!parameter.size.empty()) {
         add_vector(parameter, predictor);
     } else if (parameter.role != Role::error_sd || !observation_.errors || observation_.more_noise) {
@@ -115,9 +115,9 @@ void Equation::add_errors() {
                          fmt::format("known errors replace '{}', which has a formula", noise->name),
                          "to have both, write se(s, sigma=TRUE)");
     }
-    const std::string& errors = observation_.errors->expression;
+    const std::string errors = as_operand(observation_.errors->expression);
     meanings_[noise->name] = observation_.more_noise
-                                 ? fmt::format("sqrt(({})^2 + {}^2)", errors, meanings_.at(noise->name))
+                                 ? fmt::format("sqrt({}^2 + {}^2)", errors, meanings_.at(noise->name))
                                  : errors;
 }
 
@@ -133,7 +133,10 @@ void Equation::add_linear(std::span<const PredictorWriter> predictors) {
         for (std::size_t place = 0; const std::string& prefix : label_prefixes()) {
             columns += ", " + define(prefix + "linear", predictors[place++].sum());
         }
-        linear = define(name, "columns(" + columns + ")");
+        const Formula& formula = regression_.formula;
+        const bool has_rows = !formula.fixed.terms.empty() || !formula.groups.empty() ||
+                              !formula.curves.empty() || !formula.offsets.empty();
+        linear = define(name, has_rows ? "columns(" + columns + ")" : "[" + columns + "]");
     } else if (const std::string shift = predictors[0].shift("+");
                family_.intercepts() != nullptr && !shift.empty()) {
         linear = define("centred_" + name, predictors[0].sum());
@@ -141,7 +144,8 @@ void Equation::add_linear(std::span<const PredictorWriter> predictors) {
     } else {
         linear = define(name, predictors[0].sum());
     }
-    meanings_["linked"] = family_.link->undone(linear);
+    sheet_.set_linear_predictor(name_, lets.lines.back().first);
+    meanings_.try_emplace("linked", family_.link->undone(linear));
 }
 
 std::string Equation::as_observed(std::string call) const {
@@ -168,8 +172,8 @@ void Equation::write() {
     const Layout layout(regression_.formula, design, scale_of(family_, outcome_, design.offset),
                         sheet_.overrides);
     const double spread = spread_of(family_, outcome_, design.offset);
-    meanings_ = facts_of(family_, outcome_, layout.scale, spread);
-    meanings_["trials"] = observation_.trials.value_or(Predictor()).expression;
+    meanings_ = facts_ = facts_of(family_, outcome_, layout.scale, spread);
+    meanings_["trials"] = as_operand(observation_.trials.value_or(Predictor()).expression);
     const Family::Parameter* intercepts = family_.intercepts();
     std::vector<PredictorWriter> predictors;
     for (const std::string& prefix : label_prefixes()) {

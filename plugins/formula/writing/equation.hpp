@@ -34,6 +34,8 @@ private:
     std::string name_;
     /// What stands in braces in the family's call and priors.
     std::map<std::string, std::string> meanings_;
+    /// Those of them that default priors may use.
+    std::map<std::string, std::string> facts_;
 };
 
 } // namespace credence::formula

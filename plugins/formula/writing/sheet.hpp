@@ -38,6 +38,9 @@ public:
     void add_outcome_name(const std::string& name, const std::string& outcome) {
         model_.outcome_names[name] = outcome;
     }
+    void set_linear_predictor(const std::string& outcome, const std::string& let) {
+        model_.linear_predictors[outcome] = let;
+    }
     /// It serves if the user gives no `series`.
     void suggest_series(const std::string& time, const std::string& by);
     void warn(const std::string& warning);

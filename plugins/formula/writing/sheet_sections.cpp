@@ -4,6 +4,7 @@
 #include "writing/sheet.hpp"
 
 #include <credence/detail/lists.hpp>
+#include <fmt/core.h>
 
 namespace credence::formula {
 
@@ -37,6 +38,11 @@ Config Sheet::in_model_names(const Config& expression, const std::set<std::strin
         const std::string label = has_label ? unquoted(tokens[place + 2].text) : "";
         std::string meaning = has_label ? meaning_of(token.text + "[" + label + "]") : "";
         if (meaning.empty() && !(meaning = meaning_of(token.text)).empty() && has_label) {
+            if (meaning.starts_with('[')) {
+                throw InputError(token.position,
+                                 fmt::format("'{}' has no coefficient for '{}'", token.text, label),
+                                 "that of a baseline is 0");
+            }
             meaning += "[" + (parse_number(label) ? label : quoted_label(label)) + "]";
         }
         if (!meaning.empty()) {

@@ -19,7 +19,7 @@ constexpr std::size_t trace_bins = 200;
 
 constexpr const char* trace_panel = R"({"title": $2, "height": 96,
   "transform": [{"filter": "datum.panel == $0"}],
-  "encoding": {"x": {"field": "draw", "type": "quantitative", "title": "draw", "scale": {"nice": false}}},
+  "encoding": {"x": {"field": "draw", "type": "quantitative", "title": "draw", "scale": {"nice": false, "zero": false}}},
   "layer": [
     {"transform": [{"filter": "datum.kind == 'trace'"}], "mark": {"type": "line", "strokeWidth": 1, "opacity": 0.8},
      "encoding": {"y": {"field": "value", "type": "quantitative", "title": $1, "scale": {"zero": false}},
@@ -146,6 +146,40 @@ std::vector<std::size_t> divergent_draws(const Fit& fit) {
     };
     draws.erase(std::unique(draws.begin(), draws.end(), covered), draws.end());
     return draws;
+}
+
+/// The first place of the stretch in which some chain moves least.
+std::size_t stillest(const Chains& chains, std::size_t stretch) {
+    std::pair least{infinity, std::size_t{0}};
+    for (std::size_t chain = 0; chain < chains.count; ++chain) {
+        for (std::size_t first = 0; first + stretch <= chains.length(); first += stretch / 2) {
+            least = std::min(least, std::pair(variance(chains.chain(chain).subspan(first, stretch)), first));
+        }
+    }
+    return least.second;
+}
+
+Figure close_up(const Selection& selection) {
+    constexpr std::size_t window = 400;
+    constexpr std::size_t stretch = 50;
+    return selection.figure(
+        "Traces, close up",
+        "Every draw of the stretch in which some chain moved least. A long trace would hide one that sticks "
+        "there.",
+        {"traces", {"panel", "kind", "chain", "draw", "end", "value"}}, 2,
+        [&](std::size_t panel, const Chains& chains, Table& table) {
+            const std::size_t middle = stillest(chains, stretch) + stretch / 2;
+            const std::size_t first =
+                std::clamp(middle, window / 2, chains.length() - window / 2) - window / 2;
+            for (const std::size_t chain : selection.shown) {
+                for (std::size_t draw = first; draw < first + window; ++draw) {
+                    table.rows.push_back({panel, "trace", chain + 1, draw + 1, 0,
+                                          coarse(chains.chain(chain)[draw], selection.elements[panel]->sd)});
+                }
+            }
+            return fill(trace_panel, {std::to_string(panel), selection.name(panel),
+                                      mixing_title(*selection.elements[panel])});
+        });
 }
 
 Figure chain_densities(const Selection& selection) {
@@ -330,6 +364,10 @@ std::vector<Figure> chain_figures(const Fit& fit, bool with_autocorrelation) {
     figures.push_back(trace_figure(fit, elements));
     if (fit.draws.length() < shortest_chain) {
         return figures;
+    }
+    if (fit.draws.length() > 10 * trace_bins) {
+        figures.push_back(
+            close_up({fit, std::span(elements).first(std::min<std::size_t>(elements.size(), 2))}));
     }
     if (fit.draws.chains() > 1) {
         figures.push_back(chain_densities(selection));

@@ -16,7 +16,10 @@ std::optional<Figure> pairs_figure(const Fit& fit, std::size_t most);
 std::optional<Figure> prior_figure(const Fit& fit, std::span<const Element* const> elements);
 /// Densities, the priors beside them, and a forest plot for each vector or matrix.
 std::vector<Figure> posterior_figures(const Fit& fit);
+/// Each outcome beside some replicates, unless its rows are censored, weighted or lagged.
+std::vector<Figure> replicate_figures(const Fit& fit, StepContext& context);
+
 /// The mean of each outcome against each of its predictors.
-std::vector<Figure> predictor_figures(const Fit& fit);
+std::vector<Figure> predictor_figures(const Fit& fit, StepContext& context);
 
 } // namespace credence::report

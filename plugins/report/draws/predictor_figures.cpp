@@ -1,223 +1,128 @@
-// Partial dependence (Friedman 2001): the outcome's mean over the fitted rows, with one predictor set in all.
+// The expected outcome along each predictor, over the data.
 
 #include "draws/figures.hpp"
 
-#include <credence/abilities.hpp>
 #include <credence/detail/lists.hpp>
+#include <credence/process.hpp>
+#include <credence/sdk/detail/outcomes/curves.hpp>
 #include <credence/sdk/detail/outcomes/outcome_rows.hpp>
-#include <credence/sdk/figure.hpp>
-#include <credence/sdk/statistics/ranks.hpp>
-#include <credence/sdk/statistics/value_draws.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <atomic>
-#include <set>
 
 namespace credence::report {
+
 namespace {
 
 constexpr std::size_t most_figures = 12;
 constexpr std::size_t most_labels = 20;
-constexpr std::size_t grid_points = 21;
-constexpr std::size_t most_rows = 200;
-constexpr std::size_t most_draws = 400;
+constexpr std::size_t most_groups = 30;
 
-std::string cell_of(const Variable& column, std::size_t row) {
-    return column.numbers.empty() || (!column.labels.empty() && parse_number(column.labels[row]))
-               ? column.labels[row]
-               : number_text(column.numbers[row]);
+/// A process costs the cube of its size in each draw.
+bool has_costly_process(const Model& model, std::size_t draws) {
+    return std::ranges::any_of(model.terms(), [&](const Term& term) {
+        const auto size =
+            static_cast<double>(term.role == Term::Role::prior ? term.coordinates : term.shape.size());
+        return term.call.distribution && term.call.distribution->as<Extensible>() != nullptr &&
+               size * size * size * static_cast<double>(draws) > 1e11;
+    });
 }
 
-/// The values at which a predictor is shown.
-struct Settings {
-    std::vector<std::string> values;
-    bool continuous;
-};
-
-class Dependence {
+/// The curves of one outcome. They are those of `means`, unless that would take too long.
+class OutcomeCurves {
 public:
-    Dependence(const Fit& fit, const Response& fitted)
-        : fit_(fit), fitted_(fitted), rows_(indices(fitted.term.rows)) {
-        if (rows_.size() > most_rows) {
-            Random random(1, "rows", 0);
-            for (std::size_t row = 0; row < most_rows; ++row) {
-                std::swap(rows_[row], rows_[row + random() % (rows_.size() - row)]);
-            }
-            rows_.resize(most_rows);
-        }
+    OutcomeCurves(const Fit& fit, const Config& outcome, StepContext& context)
+        : fit_(fit), context_(context), draws_(*fit.model, &fit.draws),
+          table_(row_table(*fit.model, {&outcome, 1}, nullptr)) {
+        const MarginalPlan trial = plan_marginal(*fit.model, *table_, {.most_rows = 64});
+        cost_ = row_cost(*trial.averaging.parts[0].response, trial.averaging.by_label);
     }
 
-    [[nodiscard]] std::optional<Figure> figure(const Variable& predictor) const {
-        for (const Settings& settings : choices(predictor)) {
-            if (const auto response = respond(predictor, settings)) {
-                return draw(predictor, settings, means(*response, settings.values.size()));
+    void add_to(std::vector<Figure>& figures) {
+        using Use = CodedColumn::Use;
+        const CodedColumn* along = nullptr;
+        const CodedColumn* groups = nullptr;
+        for (const CodedColumn& column : table_->columns) {
+            const bool is_curve = column.use == Use::number && column.fitted_count > 2;
+            along = along == nullptr && is_curve ? &column : along;
+            groups = groups == nullptr && column.use == Use::group && column.fitted_count <= most_groups
+                         ? &column
+                         : groups;
+            const bool is_shown = is_curve || (column.use != Use::count && column.fitted_count > 1 &&
+                                               column.fitted_count <= most_labels);
+            if (is_shown && (column.use != Use::group || table_->columns.size() == 1) &&
+                figures.size() < most_figures) {
+                add(column, nullptr, figures);
             }
         }
-        return std::nullopt;
+        if (along != nullptr && groups != nullptr) {
+            add(*along, groups, figures);
+        }
     }
 
 private:
-    /// Numbers get a curve, unless the model turns out to take them as labels.
-    static std::vector<Settings> choices(const Variable& predictor) {
-        std::vector<Settings> all;
-        std::set<std::pair<double, std::string>> distinct;
-        for (std::size_t row = 0; row < predictor.shape.size() && distinct.size() <= most_labels; ++row) {
-            distinct.emplace(predictor.numbers.empty() ? 0 : predictor.numbers[row], cell_of(predictor, row));
-        }
-        if (!predictor.numbers.empty() && distinct.size() > 2) {
-            const auto [low, high] = std::minmax_element(predictor.numbers.begin(), predictor.numbers.end());
-            Settings& grid = all.emplace_back(Settings{{}, true});
-            for (std::size_t point = 0; point < grid_points; ++point) {
-                // One point is a little off, so that the grid can't fall on labels alone.
-                const double place = static_cast<double>(point) + (point == 1 ? 0.00137 : 0);
-                grid.values.push_back(number_text(std::lerp(*low, *high, place / (grid_points - 1))));
-            }
-        }
-        if (distinct.size() > 1 && distinct.size() <= most_labels) {
-            Settings& each = all.emplace_back(Settings{{}, false});
-            for (const auto& value : distinct) {
-                each.values.push_back(value.second);
-            }
-        }
-        return all;
-    }
-
-    /// The chosen rows, once for each setting. Null if the model can't predict there from its fit alone.
-    [[nodiscard]] std::shared_ptr<const Response> respond(const Variable& predictor,
-                                                          const Settings& settings) const {
-        std::vector<Config::Entry> columns;
-        for (const Variable& column : fitted_.predictors) {
-            std::vector<Config> cells;
-            for (const std::string& value : settings.values) {
-                for (const std::size_t row : rows_) {
-                    cells.push_back(Config::of_text(&column == &predictor ? value : cell_of(column, row)));
-                }
-            }
-            columns.push_back({Config::of_text(column.name), Config::of_items(std::move(cells))});
-        }
-        const Config name = Config::of_text(fitted_.term.name);
-        const Config rows = Config::of_entries(std::move(columns));
+    void add(const CodedColumn& x, const CodedColumn* by, std::vector<Figure>& figures) {
+        // In nanoseconds: for all of an outcome's figures, and to compile one row.
+        constexpr double budget = 1.2e9;
+        constexpr double compiling = 500;
+        constexpr std::size_t fewest_rows = 30;
+        const std::vector<double> outcome = distinct(series_of(*table_->fitted.each[0]).at(0).observed);
+        CurveQuestion question{Config::of_text(x.name()),
+                               by != nullptr ? Config::of_text(by->name()) : Config(),
+                               by == nullptr && (cost_ == 0 || table_->columns.size() == 1) ? 41U : 15U,
+                               outcome.size() > 2, fit_.settings.mass};
+        const std::size_t points =
+            x.use == CodedColumn::Use::number && x.fitted_count > 2 ? question.points : x.fitted_count;
+        const double each =
+            static_cast<double>(points) * (compiling + cost_ * static_cast<double>(draws_.size()));
+        const double share =
+            budget / static_cast<double>(std::clamp<std::size_t>(table_->columns.size(), 4, most_figures));
+        const std::size_t rows = has_process(*fit_.model) ? 2 : static_cast<std::size_t>(share / each) + 1;
         try {
-            const Responses responses = fit_.model->responses({&name, 1}, &rows);
-            const bool whole = responses.each[0]->term.rows == settings.values.size() * rows_.size();
-            return whole && responses.warnings.empty() ? responses.each[0] : nullptr;
-        } catch (const InputError&) {
-            return nullptr;
-        }
-    }
-
-    /// For each setting, draws of the mean over the rows.
-    [[nodiscard]] std::vector<std::vector<double>> means(const Response& response,
-                                                         std::size_t settings) const {
-        const ValueDraws draws(*fit_.model, &fit_.draws);
-        const std::size_t count = std::min(draws.size(), most_draws);
-        std::vector<std::vector<double>> all(settings, std::vector<double>(count));
-        for_runs_of_draws(count, [&](std::size_t, std::size_t first, std::size_t length) {
-            OutcomeRows rows(response, 0, response.term.rows, false);
-            std::vector<double> mean(rows.size());
-            std::vector<double> variance(rows.size());
-            for (std::size_t place = first; place < first + length; ++place) {
-                Random random(1, "means", place);
-                draws.for_each(place * draws.size() / count, 1,
-                               [&](std::size_t, std::span<const double> values) {
-                                   rows.set(values, random, random);
-                                   rows.moments(random, mean, variance);
-                               });
-                for (std::size_t row = 0; row < mean.size(); ++row) {
-                    all[row / rows_.size()][place] += mean[row] / static_cast<double>(rows_.size());
-                }
+            question.marginal.most_rows = std::max(rows, fewest_rows);
+            std::optional<Curves> curves(std::in_place, *fit_.model, *table_, question);
+            if (rows < fewest_rows && curves->plan().rows > rows) {
+                question.marginal = {.weights = Config::of_text("equal"), .most_rows = fewest_rows};
+                curves.emplace(*fit_.model, *table_, question);
             }
-            if (rows.centred()) {
-                centred_ = true;
+            if (!curves->plan().warnings.empty()) {
+                return;
             }
-        });
-        return all;
-    }
-
-    [[nodiscard]] std::optional<Figure> draw(const Variable& predictor, const Settings& settings,
-                                             std::vector<std::vector<double>> means) const {
-        for (std::vector<double>& draws : means) {
-            std::erase_if(draws, [](double mean) { return !std::isfinite(mean); });
-        }
-        // It may only set the spread, or the outcome may have no mean.
-        if (std::equal(means.begin() + 1, means.end(), means.begin()) ||
-            std::any_of(means.begin(), means.end(), [](const auto& draws) { return draws.empty(); })) {
-            return std::nullopt;
-        }
-        Table table{"effect", {"value", "median", "low", "high"}};
-        const double tail = (1 - fit_.settings.mass) / 2;
-        for (std::size_t setting = 0; setting < means.size(); ++setting) {
-            const std::string& value = settings.values[setting];
-            const auto quantile = [&](double share) {
-                return credence::quantile(means[setting], share, false);
+            const Averages averages = average(curves->plan().averaging, draws_, true, context_);
+            // It may only set the spread, or the outcome may have no mean.
+            const auto is_sound = [](const Average& one) {
+                return all_finite(one.draws) && !one.lacks_mean && !one.is_rough();
             };
-            table.rows.push_back({settings.continuous ? Value(parse_number(value).value_or(0)) : Value(value),
-                                  quantile(0.5), quantile(tail), quantile(1 - tail)});
+            if (std::ranges::all_of(averages.each, is_sound) &&
+                averages.each[0].draws != averages.each[(points - 1) * averages.labels].draws) {
+                figures.push_back(curves->figure(averages));
+            }
+        } catch (const InputError&) {
+            return;
         }
-        const std::string specification = fmt::format(
-            R"({{"encoding": {{"x": {{"field": "value", "title": {}, {}}}}}, "layer": [
-                {{"mark": {}, "encoding": {{"y2": {{"field": "high"}},
-                  "y": {{"field": "low", "type": "quantitative", "scale": {{"zero": false}}, "title": {}}}}}}},
-                {{"mark": {}, "encoding": {{"y": {{"field": "median", "type": "quantitative"}}}}}}]}})",
-            json_text(predictor.name),
-            settings.continuous ? R"("type": "quantitative", "scale": {"zero": false, "nice": false})"
-            : settings.values.size() <= 6 ? R"("type": "nominal", "sort": null, "axis": {"labelAngle": 0})"
-                                          : R"("type": "nominal", "sort": null)",
-            settings.continuous ? R"({"type": "area", "opacity": 0.25})" : R"("rule")",
-            json_text((centred_ ? "centre of " : "mean of ") + fitted_.term.name),
-            settings.continuous ? R"("line")" : R"({"type": "point", "filled": true})");
-        return Figure{
-            fmt::format("Effect of {} on {}", predictor.name, fitted_.term.name),
-            fmt::format(
-                "The mean outcome over {}, with this predictor set in each and the others as observed, "
-                "and its {:g}% interval. It is causal only if the model holds every common cause.",
-                rows_.size() < fitted_.term.rows ? fmt::format("{} random rows", rows_.size()) : "the rows",
-                100 * fit_.settings.mass),
-            specification, std::move(table)};
     }
 
     const Fit& fit_;
-    const Response& fitted_;
-    std::vector<std::size_t> rows_;
-    /// Whether a centre has served for a mean that does not exist.
-    mutable std::atomic<bool> centred_ = false;
+    StepContext& context_;
+    ValueDraws draws_;
+    std::unique_ptr<RowTable> table_;
+    double cost_ = 0;
 };
-
-bool is_regression(const Response& response) {
-    const auto is_column = [](const Variable& predictor) { return predictor.shape.rank() == 1; };
-    return response.divisible && !has_text_labels(response) && response.term.shape.rank() == 1 &&
-           response.term.call.distribution && response.term.call.distribution->as<Moments>() != nullptr &&
-           std::all_of(response.predictors.begin(), response.predictors.end(), is_column);
-}
 
 } // namespace
 
-std::vector<Figure> predictor_figures(const Fit& fit) {
+std::vector<Figure> predictor_figures(const Fit& fit, StepContext& context) {
     std::vector<Figure> figures;
-    if (fit.model == nullptr || fit.of_prior) {
+    if (fit.model == nullptr || fit.of_prior ||
+        has_costly_process(*fit.model, fit.draws.chains() * fit.draws.length())) {
         return figures;
     }
-    try {
-        for (const auto& response : fit.model->responses({}, nullptr).each) {
-            // A row's prediction has no meaning without the rows before it.
-            if (response->series && std::ranges::any_of(fit.model->terms(), &Term::reads_history)) {
-                continue;
+    for (const Term& term : fit.model->terms()) {
+        try {
+            if (term.role == Term::Role::likelihood && !std::ranges::all_of(term.outcome, is_nan)) {
+                OutcomeCurves(fit, Config::of_text(term.name), context).add_to(figures);
             }
-            const Dependence dependence(fit, *response);
-            for (const Variable& predictor : response->predictors) {
-                if (figures.size() == most_figures || !is_regression(*response)) {
-                    break;
-                }
-                if (std::optional<Figure> figure = dependence.figure(predictor)) {
-                    figures.push_back(std::move(*figure));
-                }
-            }
+        } catch (const InputError&) {
+            // Its rows may be tied to each other, or draws from another tool may lack the model's parameters.
+            continue;
         }
-    } catch (const InputError&) {
-        // Draws from another tool may lack the model's parameters.
-        return {};
     }
     return figures;
 }

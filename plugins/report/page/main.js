@@ -21,6 +21,9 @@ async function draw(figure) {
   drawnAt.set(figure, room);
   try {
     await (figure.classList.contains("plates") ? drawPlates(figure, picture) : drawChart(figure, picture, room));
+    // Shrunk further, its text could not be read; it scrolls instead.
+    const drawing = part(picture, "svg");
+    drawing.style.minWidth = `${0.85 * Number(drawing.getAttribute("width"))}px`;
     picture.role = "img";
     picture.ariaLabel = part(figure, "figcaption span").textContent;
     figure.dataset.state = "drawn";

@@ -2,10 +2,11 @@
 
 import { element, embedded, rowsOf } from "./data.js";
 import { cellText, formatter } from "./numbers.js";
+import { tableButtons } from "./save.js";
 
 /** @import {Cell, PackedTable} from "./data.js" */
 /**
- * @typedef {{name: string, total: number, highestRhat: number, leastEss: number, runPage: string, table: PackedTable}} Embedded
+ * @typedef {{name: string, total: number, highestRhat: number, leastEss: number, mass: number, runPage: string, table: PackedTable}} Embedded
  */
 
 const longestWhole = 25;
@@ -14,10 +15,22 @@ const furtherPage = 100;
 const highestParetoK = 0.7;
 const collator = new Intl.Collator("en", { numeric: true });
 
+/** Sets each sum of a formula, written sum_{x}, as a sign with a subscript. @param {string} text */
+function withSums(text) {
+  return text
+    .split(/\bsum_\{([^}]*)\} ?/)
+    .flatMap((piece, place) =>
+      place % 2 === 0 ? [piece] : [element("span", { className: "sum" }, "Σ", element("sub", {}, piece))],
+    );
+}
+
 /** @param {Element} holder */
 export function showValues(holder) {
   for (const [name, value] of rowsOf(embedded(holder))) {
-    holder.append(element("div", {}, element("dt", {}, String(name)), element("dd", {}, cellText(value))));
+    const text = cellText(value);
+    const className = /^(sum_\{|P\(|\[sum_)/.test(text) ? "formula" : text.length > 60 ? "sentence" : "";
+    const content = className === "formula" ? withSums(text) : [text];
+    holder.append(element("div", {}, element("dt", {}, String(name)), element("dd", { className }, ...content)));
   }
 }
 
@@ -44,11 +57,21 @@ export function showTable(holder) {
   const source = embedded(holder);
   const { columns } = source.table;
   const rows = rowsOf(source.table);
+  if (source.total === 0) {
+    holder.append(element("header", {}, element("b", {}, source.name)), element("footer", {}, "There are none."));
+    return;
+  }
   const text = formatter(columns, rows);
   const long = rows.length > longestWhole;
   const kinds = columns.map((_, column) => (typeof rows[0]?.[column] === "number" ? "number" : "text"));
+  // The names and R-hat stay in sight while the rest scrolls.
+  const named = Math.max(kinds.indexOf("text"), 0);
+  const classes = kinds.map(
+    (kind, column) => kind + (column === named ? " name" : columns[column] === "rhat" ? " judge" : ""),
+  );
+  const judged = columns.findIndex((name) => name === "rhat" || name === "pareto_k");
   const view = {
-    column: long ? columns.findIndex((name) => name === "rhat" || name === "pareto_k") : -1,
+    column: long && rows.some((row) => pastLimit(columns[judged], row[judged], source)) ? judged : -1,
     descending: true,
     shown: long ? firstPage : rows.length,
   };
@@ -64,13 +87,13 @@ export function showTable(holder) {
       view.column = column;
       fill();
     };
-    return element("th", { className: kinds[column], scope: "col" }, element("button", { onclick }, name));
+    return element("th", { className: classes[column], scope: "col" }, element("button", { onclick }, name));
   });
 
   /** @param {Cell[]} row */
   function line(row) {
     const cells = row.map((cell, column) => {
-      const className = kinds[column] + (pastLimit(columns[column], cell, source) ? " fault" : "");
+      const className = classes[column] + (pastLimit(columns[column], cell, source) ? " fault" : "");
       const href = `runs/${Number(cell)}/${encodeURIComponent(source.runPage)}`;
       const content = column === 0 && source.runPage ? element("a", { href }, text(row, column)) : text(row, column);
       return element("td", { className, title: String(cell) }, content);
@@ -79,12 +102,18 @@ export function showTable(holder) {
   }
 
   function fill() {
-    const wanted = search.value.trim().toLowerCase();
-    const found = rows.filter((row) =>
-      row.some((cell, column) =>
-        typeof cell === "string" ? cell.toLowerCase().includes(wanted) : !wanted || text(row, column) === wanted,
-      ),
-    );
+    const words = search.value.toLowerCase().replaceAll("−", "-").split(/\s+/).filter(Boolean);
+    /** A number matches by its first digits. @param {Cell[]} row @param {string} word */
+    const has = (row, word) =>
+      row.some((cell, column) => {
+        const shown = text(row, column).toLowerCase().replaceAll("−", "-");
+        return typeof cell === "string"
+          ? shown.includes(word)
+          : /^\d+$/.test(word)
+            ? shown === word
+            : shown.startsWith(word);
+      });
+    const found = rows.filter((row) => words.every((word) => has(row, word)));
     if (view.column >= 0) {
       found.sort((left, right) => compare(left[view.column], right[view.column]) * (view.descending ? -1 : 1));
     }
@@ -100,7 +129,12 @@ export function showTable(holder) {
     more.hidden = found.length <= view.shown;
     count.textContent =
       (long || found.length === 0 ? `${body.rows.length} of ${found.length} rows. ` : "") +
-      (source.total > rows.length ? `This page holds ${rows.length} rows; results.json has all ${source.total}.` : "");
+      (source.mass > 0 && columns.some((name) => /(^|_)low$/.test(name))
+        ? `Intervals hold ${Number((100 * source.mass).toPrecision(10))}%. `
+        : "") +
+      (source.total > rows.length
+        ? `This page holds ${rows.length} rows; the step write_tables saves all ${source.total}.`
+        : "");
   }
 
   search.oninput = fill;
@@ -113,6 +147,6 @@ export function showTable(holder) {
   holder.append(
     element("header", {}, element("b", {}, source.name), search),
     element("div", { className: "scrolls", tabIndex: 0 }, table),
-    element("footer", {}, count, more),
+    element("footer", {}, count, more, tableButtons(source.name, [columns, ...rows])),
   );
 }

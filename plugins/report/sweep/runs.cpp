@@ -32,18 +32,23 @@ bool has_failed(const std::vector<Value>& run) {
     return !run.back().text().empty();
 }
 
-/// How many runs' own reports have that level.
-std::size_t runs_at(Level level, const RunRecord& record, std::string_view id) {
-    std::size_t count = 0;
+/// By each run's number: a value of its own report.
+std::map<std::string, std::string> reported(const RunRecord& record, std::string_view id,
+                                            std::string_view name) {
+    std::map<std::string, std::string> found;
     for (const StepReport* step : record.steps) {
-        if (step->id == id && step->status == StepReport::Status::done) {
-            const Table& values = step->results.table("values");
-            for (std::size_t row = 0; row < values.rows.size(); ++row) {
-                count += text_of(values.at(row, "trust")) == name_of(level) ? 1 : 0;
-            }
+        const Table* values =
+            step->id == id ? find_by(step->results.tables, &Table::name, "values") : nullptr;
+        for (std::size_t row = 0; values != nullptr && row < values->rows.size(); ++row) {
+            found[text_of(values->rows[row][0])] = text_of(values->at(row, name));
         }
     }
-    return count;
+    return found;
+}
+
+std::size_t runs_at(Level level, const RunRecord& record, std::string_view id) {
+    return std::ranges::count_if(reported(record, id, "trust"),
+                                 [&](const auto& run) { return run.second == name_of(level); });
 }
 
 } // namespace
@@ -72,9 +77,7 @@ Runs::Runs(const Table& table) : lead(table.columns.size() - 1) {
 
 Verdict judge_sweep(const RunRecord& record, std::string_view id) {
     constexpr std::size_t most_of_a_step = 10;
-    Verdict verdict{
-        .remark =
-            "The report's own table has each run's verdict, and a run's number leads to its own report."};
+    Verdict verdict{.remark = "A run's number leads to its own report."};
     std::size_t warnings = 0;
     for (const StepReport* step : record.steps) {
         const std::vector<std::string>& all = step->results.warnings;
@@ -106,15 +109,17 @@ Verdict judge_sweep(const RunRecord& record, std::string_view id) {
     return verdict;
 }
 
-std::string runs_html(const Table& runs, std::string_view page) {
+std::string runs_html(const RunRecord& record, const std::string& id) {
     constexpr std::size_t most_errors = 5;
+    const Table& runs = *record.runs;
+    std::map<std::string, std::string> verdicts = reported(record, id, "verdict");
     Table shown{"runs", runs.columns};
-    shown.columns.back() = "status";
+    shown.columns.back() = "verdict";
     std::set<std::string_view> errors;
     std::string html;
     for (const std::vector<Value>& run : runs.rows) {
         shown.rows.push_back(run);
-        shown.rows.back().back() = has_failed(run) ? "failed" : "done";
+        shown.rows.back().back() = has_failed(run) ? "failed" : verdicts[text_of(run[0])];
         if (has_failed(run) && errors.insert(run.back().text()).second && errors.size() <= most_errors) {
             const auto alike = std::count_if(runs.rows.begin(), runs.rows.end(), [&](const auto& other) {
                 return other.back().text() == run.back().text();
@@ -129,7 +134,7 @@ std::string runs_html(const Table& runs, std::string_view page) {
     }
     std::stable_partition(shown.rows.begin(), shown.rows.end(),
                           [](const auto& run) { return run.back().text() == "failed"; });
-    return html + table_html(shown, 1, page);
+    return html + table_html(shown, 1, 0, id + ".html");
 }
 
 } // namespace credence::report

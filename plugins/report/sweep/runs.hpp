@@ -35,6 +35,6 @@ struct Runs {
 Verdict judge_sweep(const RunRecord& record, std::string_view id);
 
 /// The table of the runs, and why those failed that did. `page` is the name of each run's own report.
-std::string runs_html(const Table& runs, std::string_view page);
+std::string runs_html(const RunRecord& record, const std::string& id);
 
 } // namespace credence::report

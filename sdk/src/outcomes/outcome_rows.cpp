@@ -1,6 +1,7 @@
 #include <credence/sdk/detail/outcomes/outcome_rows.hpp>
 
 #include <credence/abilities.hpp>
+#include <credence/process.hpp>
 #include <credence/sdk/centred.hpp>
 #include <credence/sdk/conditional.hpp>
 #include <credence/sdk/incomplete.hpp>
@@ -223,6 +224,12 @@ std::vector<std::shared_ptr<const Response>> observed_outcomes(const StepSetup& 
 std::span<const double> seen_by_draws(const Response& response, const StepContext& context) {
     return context.inputs(Draws::posterior)[0].product == Draws::prior ? std::span<const double>()
                                                                        : response.term.outcome;
+}
+
+bool has_process(const Model& model) {
+    return std::ranges::any_of(model.terms(), [](const Term& term) {
+        return term.call.distribution && term.call.distribution->as<Extensible>() != nullptr;
+    });
 }
 
 bool has_text_labels(const Response& response) {

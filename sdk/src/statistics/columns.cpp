@@ -98,7 +98,13 @@ std::vector<Column> columns_where(std::span<const Quantity> quantities,
 
 std::vector<Column> select_columns(std::span<const Quantity> quantities, const Config& variables) {
     if (variables.items().empty()) {
-        return columns_where(quantities, &Quantity::shown);
+        std::vector<Quantity> ordered(quantities.begin(), quantities.end());
+        // Where the main parameters are hidden, kept values stand for them.
+        if (!ordered.empty() && ordered[0].role == Quantity::Role::parameter && !ordered[0].shown()) {
+            std::ranges::stable_partition(
+                ordered, [](const Quantity& one) { return one.role == Quantity::Role::kept; });
+        }
+        return columns_where(ordered, &Quantity::shown);
     }
     std::vector<Column> selected;
     std::set<std::size_t> seen;

@@ -139,6 +139,7 @@ std::string Catalogue::schema() const {
     schema.update(
         closed_object({{"title", reference("text")},
                        {"seed", {{"type", "integer"}, {"minimum", 0}, {"default", 1}}},
+                       {"prob", {{"type", "number"}, {"exclusiveMinimum", 0}, {"exclusiveMaximum", 1}}},
                        {"data", one_or_list(reference("source"))},
                        {"model", reference("model")},
                        {"models", {{"type", "object"}, {"additionalProperties", reference("model")}}},

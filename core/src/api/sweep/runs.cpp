@@ -31,7 +31,7 @@ void require_sections(const Config& config) {
                              "indent it under `model`");
         }
     }
-    const std::vector<std::string> keys{"title", "seed", "data", "model", "models", "steps", "sweep"};
+    const std::vector<std::string> keys{"title", "seed", "prob", "data", "model", "models", "steps", "sweep"};
     require_known_keys(config, keys, "a top-level key");
 }
 
@@ -99,7 +99,9 @@ std::shared_ptr<const Plan> Pipeline::Runs::plan(std::size_t run) const {
     if (grid.touches("data")) {
         read_data(source, own);
     }
-    return make_plan(own, source);
+    const std::shared_ptr<Plan> made = make_plan(own, source);
+    made->place = is_sweep() ? fmt::format("Run {} of {}: {}", run + 1, grid.size(), grid.describe(run)) : "";
+    return made;
 }
 
 Provenance Pipeline::Runs::inputs() const {

@@ -47,6 +47,16 @@ std::vector<NamedModel> compile_models(const Config& config, ModelSource source)
     return models;
 }
 
+/// The pipeline's keys that are the default of every step's option of the same name.
+std::vector<Config::Entry> defaults_of(const Config& config) {
+    const Config* mass = config.find("prob");
+    if (mass != nullptr && !range::fraction.holds(mass->number())) {
+        throw InputError(mass->position(), "`prob` must be between 0 and 1", "for 95%, write 0.95");
+    }
+    return mass != nullptr ? std::vector<Config::Entry>{{Config::of_text("prob"), *mass}}
+                           : std::vector<Config::Entry>();
+}
+
 std::string describe_file(const DataSource& source) {
     const auto is_column = [&](const Variable& variable) {
         return variable.fault ||
@@ -65,8 +75,8 @@ std::string describe_file(const DataSource& source) {
 
 } // namespace
 
-std::shared_ptr<const Plan> make_plan(Config config, const ModelSource& data) {
-    const auto plan = std::make_shared<Plan>();
+std::shared_ptr<Plan> make_plan(Config config, const ModelSource& data) {
+    auto plan = std::make_shared<Plan>();
     const auto resolve = [&](const char* key, Config value) {
         config = with_entry(config, Config::of_text(key), std::move(value));
     };
@@ -85,7 +95,8 @@ std::shared_ptr<const Plan> make_plan(Config config, const ModelSource& data) {
     resolve("data", Config::of_items(std::move(sources)));
 
     plan->models = compile_models(config, data);
-    PlannedSteps planned = plan_steps(value_of(config, "steps"), plan->models, plan->data);
+    PlannedSteps planned =
+        plan_steps(value_of(config, "steps"), defaults_of(config), plan->models, plan->data);
     plan->steps = std::move(planned.steps);
     resolve("steps", planned.resolved);
     for (const char* key : {"model", "models", "steps"}) {

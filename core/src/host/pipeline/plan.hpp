@@ -9,6 +9,8 @@ namespace credence {
 struct Plan {
     std::string title;
     std::uint64_t seed = 1;
+    /// As in RunRecord.
+    std::string place;
     /// The data and the plugins, with no model.
     ModelSource data;
     std::vector<NamedModel> models;
@@ -19,7 +21,7 @@ struct Plan {
 };
 
 /// Compiles the models and plans the steps, on `data` as read for this config. Throws InputError.
-std::shared_ptr<const Plan> make_plan(Config config, const ModelSource& data);
+std::shared_ptr<Plan> make_plan(Config config, const ModelSource& data);
 
 /// Each variable's shape, each call with its arguments named, and what each step reads.
 std::string describe(const Plan& plan);

@@ -26,6 +26,9 @@ public:
             std::optional<Source> source;
             if (const Config* id = need.source ? &*need.source : from) {
                 source = find(need, {&named(*id), 1});
+                if (!source && need.product == Draws::posterior) {
+                    source = find({Draws::derived}, {&named(*id), 1});
+                }
                 from_serves = from_serves || (source && id == from);
                 if (!source && (need.source || refuses_prior(need, named(*id)))) {
                     throw useless(*id);

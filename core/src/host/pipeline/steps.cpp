@@ -166,12 +166,18 @@ public:
     Planner(std::span<const NamedModel> models, const ModelSource& data) : models_(models), data_(data) {}
 
     /// Gives the entry with its defaults.
-    Config add(const Config& entry) {
+    Config add(const Config& entry, std::span<const Config::Entry> defaults) {
         const auto [name, given] = split_entry(entry);
         const Registry& registry = *data_.registry;
         const Declaration& found = registry.find("step", name.text(), name.position());
         const auto declaration = std::make_shared<const StepDeclaration>(as_step(found, registry));
-        const Options options(declaration->options, given, name.text());
+        Options options(declaration->options, given, name.text());
+        for (const auto& [key, value] : defaults) {
+            if (find_by(declaration->options, &Option::name, key.text()) != nullptr &&
+                given.find(key.text()) == nullptr) {
+                options = Options(declaration->options, with_entry(given, key, value), name.text());
+            }
+        }
         const Config& id = options.has("id") ? options.config("id") : name;
         require_plain_id(id);
         if (declaration->needs_model && models_.empty()) {
@@ -235,6 +241,12 @@ private:
             return earlier.model == step.model && !earlier.declaration->needs_model &&
                    (yields(earlier, Draws::posterior) || yields(earlier, Draws::prior));
         });
+        const PlannedStep* source =
+            step.options.has("from") ? find_step(steps, step.options.text("from")) : nullptr;
+        source = source != nullptr || model == nullptr || !step.options.has("from")
+                     ? source
+                     : find_step(steps, step.options.text("from") + "." + model->name);
+        step.foreign_draws = step.foreign_draws || (source != nullptr && yields(*source, Draws::derived));
         const auto made = step.make(model != nullptr ? model->model.get() : nullptr, data_, step.reads);
         if (const auto* chooser = dynamic_cast<const ChoosesYields*>(made.get())) {
             const auto own = std::make_shared<StepDeclaration>(*step.declaration);
@@ -292,9 +304,11 @@ std::unique_ptr<Step> PlannedStep::make(const CompiledModel* bound_model, const 
                      [&] { return declaration->make(Setup(*this, bound_model, data, asked)); });
 }
 
-PlannedSteps plan_steps(const Config& entries, std::span<const NamedModel> models, const ModelSource& data) {
+PlannedSteps plan_steps(const Config& entries, std::span<const Config::Entry> defaults,
+                        std::span<const NamedModel> models, const ModelSource& data) {
     Planner planner(models, data);
-    auto resolved = mapped(entries.items(), [&](const Config& entry) { return planner.add(entry); });
+    auto resolved =
+        mapped(entries.items(), [&](const Config& entry) { return planner.add(entry, defaults); });
     return {std::move(planner.steps), Config::of_items(std::move(resolved))};
 }
 

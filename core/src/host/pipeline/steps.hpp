@@ -68,7 +68,8 @@ struct PlannedSteps {
 };
 
 /// Finds each step's plugin, model and sources, and lets it check its options. Throws InputError.
-PlannedSteps plan_steps(const Config& entries, std::span<const NamedModel> models, const ModelSource& data);
+PlannedSteps plan_steps(const Config& entries, std::span<const Config::Entry> defaults,
+                        std::span<const NamedModel> models, const ModelSource& data);
 
 /// The step that StepContext::fit runs for an entry. Throws InputError.
 PlannedStep plan_fit(const Config& entry, const Registry& registry);

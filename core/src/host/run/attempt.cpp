@@ -37,6 +37,7 @@ Inputs inputs_of(const PlannedStep& step, std::span<const Ended> earlier) {
 
 RunRecord record_of(const Plan& plan, const PlannedStep& step, std::span<const Ended> earlier) {
     RunRecord record{plan.title, plan.seed, CREDENCE_VERSION, yaml_text(plan.resolved)};
+    record.place = plan.place;
     const auto shown = [&](const NamedModel* model) {
         return step.model == nullptr || model == nullptr || model == step.model;
     };

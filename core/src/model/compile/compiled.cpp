@@ -59,7 +59,7 @@ InputError Gap::refusal(const Position& use) const {
     return {use, column->describe(element) + " is missing",
             fmt::format(
                 "a predictor needs it here, or a number of trials does. To have it estimated, give it a line "
-                "under `likelihood`, such as `{}: {}`; or fill it in, or ",
+                "under `likelihood`, such as `{0}: {1}`, or a formula, such as `{0} ~ 1`; or fill it in, or ",
                 column->name, example) +
                 (file.empty() ? "leave out the row"
                               : "drop such rows with `data: {file: " + file + ", missing: drop}`")};

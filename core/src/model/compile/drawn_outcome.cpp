@@ -1,6 +1,7 @@
 #include "model/compile/drawn_outcome.hpp"
 
 #include <credence/abilities.hpp>
+#include <fmt/core.h>
 
 namespace credence {
 namespace {
@@ -30,9 +31,35 @@ std::vector<double> label_numbers(const Compiled& outcome) {
 
 } // namespace
 
+bool has_observation_flags(const Recipe& recipe) {
+    const auto is_raised = [&](const Given& given) {
+        const auto declared = std::ranges::find(recipe.declaration->arguments, given.name, &Argument::name);
+        // A flag is raised unless it is 0, and a limit unless it is missing.
+        return declared->of_observation && given.values &&
+               std::ranges::any_of(*given.values, [&](double value) {
+                   return declared->range.holds(infinity) ? !std::isnan(value) : value != 0;
+               });
+    };
+    return std::ranges::any_of(recipe.call.arguments, is_raised) ||
+           std::ranges::any_of(recipe.inner, has_observation_flags);
+}
+
 void add_labels(Response& response, const Equation& fitted) {
     response.levels = fitted.subject.levels;
     response.level_numbers = label_numbers(fitted.subject);
+    const auto* scalar =
+        fitted.call.given.distribution ? fitted.call.given.distribution->as<Scalar>() : nullptr;
+    if (const Range range = scalar != nullptr ? scalar->bounds().range : Range();
+        !response.levels && range.whole && range.lower == 1 && range.upper < infinity &&
+        fitted.call.recipe.any([](const DistributionDeclaration& one) {
+            return one.labels != DistributionDeclaration::Labels::refused;
+        })) {
+        response.level_numbers = mapped(indices(static_cast<std::size_t>(range.upper)),
+                                        [](std::size_t place) { return static_cast<double>(place + 1); });
+        response.levels = std::make_shared<const Levels>(
+            Levels{fitted.subject.name, mapped(response.level_numbers, number_text)});
+    }
+
     response.nominal = response.levels && response.level_numbers.empty() &&
                        !fitted.call.recipe.takes(DistributionDeclaration::Labels::ordered);
     if (response.nominal && response.levels->labels.size() == 2) {
@@ -45,6 +72,16 @@ Compiled as_used(Graph& graph, Compiled parameter) {
         parameter.node = graph.operate("-", {parameter.node, graph.constant(1.0)});
     }
     return parameter;
+}
+
+void require_whole_predictor(const Equation& fitted) {
+    if (has_observation_flags(fitted.call.recipe)) {
+        throw InputError(fitted.subject.position,
+                         fmt::format("'{}' is censored, so other lines were fitted to its limits, and can't "
+                                     "take its true values as they would be drawn",
+                                     fitted.subject.name),
+                         "give its values; or model it as it was recorded, without the censoring");
+    }
 }
 
 Compiled as_predictor(Graph& graph, const Equation& fitted, const Compiled& observed, Compiled drawn) {

@@ -42,7 +42,8 @@ std::shared_ptr<const Levels> labels_of_categories(const DistributionCall& call)
 }
 
 /// As ratings from 0 to 4 have, for five categories. Those from 1 to 5 are the categories already.
-bool has_a_number_for_each_label(const Graph& graph, const DistributionCall& call, const Compiled& outcome) {
+bool has_a_number_for_each_label(const Scope& scope, const DistributionCall& call, const Compiled& outcome) {
+    const Graph& graph = scope.graph();
     const auto* scalar = call.given.distribution->as<Scalar>();
     if (scalar == nullptr || !graph[outcome.node].fixed()) {
         return false;
@@ -51,7 +52,11 @@ bool has_a_number_for_each_label(const Graph& graph, const DistributionCall& cal
     std::vector<double> numbers = *graph[outcome.node].values;
     std::erase_if(numbers, is_nan);
     numbers = distinct(std::move(numbers));
-    return static_cast<double>(numbers.size()) == categories.upper &&
+    // One that stands apart may be a code for a gap, unless a front end has counted the categories from
+    // these.
+    const bool are_meant = scope.fitted().source().unexpanded.kind() == Config::Kind::map ||
+                           (!numbers.empty() && numbers.back() - numbers.front() + 1 == categories.upper);
+    return are_meant && static_cast<double>(numbers.size()) == categories.upper &&
            !std::ranges::all_of(numbers, [&](double one) { return categories.holds(one); });
 }
 
@@ -129,7 +134,8 @@ Equation compile_custom(Scope& scope, const Compiled& outcome, const Syntax& syn
 
 } // namespace
 
-Compiled outcome_as_numbers(Graph& graph, const DistributionCall& call, Compiled outcome) {
+Compiled outcome_as_numbers(const Scope& scope, const DistributionCall& call, Compiled outcome) {
+    Graph& graph = scope.graph();
     using Labels = DistributionDeclaration::Labels;
     if (!call.recipe.takes(Labels::unordered) && !call.recipe.takes(Labels::ordered)) {
         require_numbers(outcome);
@@ -142,7 +148,7 @@ Compiled outcome_as_numbers(Graph& graph, const DistributionCall& call, Compiled
                    operand.shape.axes.back().levels->column == outcome.name;
         });
     const bool renumbered =
-        !outcome.levels && !order_is_given && has_a_number_for_each_label(graph, call, outcome);
+        !outcome.levels && !order_is_given && has_a_number_for_each_label(scope, call, outcome);
     if (!outcome.levels && !order_is_given && !indexes_argument && !renumbered) {
         return outcome;
     }
@@ -228,7 +234,7 @@ Equation compile_likelihood(Scope& scope, const Compiled& outcome, const Syntax&
     DistributionCall call =
         compile_distribution(scope.expressions(), syntax, outcome.shape, false, outcome.along);
     const Likelihood& likelihood = likelihood_of(call);
-    const Compiled numbers = outcome_as_numbers(graph, call, outcome);
+    const Compiled numbers = outcome_as_numbers(scope, call, outcome);
     const std::size_t rows = match_rows(call, &numbers).size();
     if (likelihood.independent_rows() && !likelihood.takes_partial_rows()) {
         require_whole_rows(numbers, rows, call.given.callee);

@@ -39,7 +39,7 @@ Equation prior_with(Scope& scope, Compiled parameter, const std::optional<Shape>
 bool can_be_prior(const Distribution& distribution);
 
 /// Labels count as 1 to K for a family that takes them.
-Compiled outcome_as_numbers(Graph& graph, const DistributionCall& call, Compiled outcome);
+Compiled outcome_as_numbers(const Scope& scope, const DistributionCall& call, Compiled outcome);
 
 Equation compile_likelihood(Scope& scope, const Compiled& outcome, const Syntax& syntax);
 

@@ -30,6 +30,7 @@ struct ModelSource {
     /// As in ExpandedModel.
     std::map<std::string, std::string> shown_names{};
     std::map<std::string, std::string> outcome_names{};
+    std::map<std::string, std::string> linear_predictors{};
     /// `config`, once it is parsed.
     ModelText text{};
 };

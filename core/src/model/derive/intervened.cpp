@@ -41,6 +41,34 @@ void Intervened::set(const Config::Entry& setting) {
     }
 }
 
+void Intervened::hold(const Config& mediator, Intervened& other) {
+    const std::string name = plain_name(mediator);
+    std::vector names{name};
+    for (const Inversion& inversion : inversions_) {
+        if (inversion.decides(name)) {
+            names.push_back(inversion.let());
+        }
+    }
+    for (const std::string& one : names) {
+        known_[one] = {other.look_up(one, mediator.position()), {.moved = true}};
+    }
+    if (set_.contains(name) || !other.known_.at(name).second.moved) {
+        throw InputError(mediator.position(),
+                         fmt::format("'{}' is no mediator: no equation leads to it from the treatment", name),
+                         "give it a line of its own, with the treatment as a predictor");
+    }
+}
+
+Compiled Intervened::parameter(const Definition& definition) {
+    if (!is_pooled(definition.name)) {
+        return mediate(definition, *definition.value);
+    }
+    in_progress_.insert(definition.name);
+    Compiled value = pooled(definition);
+    in_progress_.erase(definition.name);
+    return value;
+}
+
 Compiled Intervened::label_setting(const Compiled& old, const Config& label) {
     const std::vector<std::string>& labels = old.levels->labels;
     const auto found = std::find(labels.begin(), labels.end(), normalised(label.text()));
@@ -266,12 +294,14 @@ Compiled Intervened::mediate(const Definition& definition, Compiled value) {
     if (!causes_.moved) {
         return value;
     }
-    mediators_.push_back({fitted, std::move(equation)});
+    mediators_.push_back({fitted, equation});
     if (fitted.role == Term::Role::prior) {
-        return value;
+        return draws_ ? as_used(graph_, add_drawn({.equation = std::move(equation), .shared = true})) : value;
     }
+    require_whole_predictor(fitted);
     Compiled drawn = value;
-    drawn.node = add_unknown(value.shape);
+    drawn.node =
+        draws_ ? add_drawn({.equation = std::move(equation), .shared = true}).node : add_unknown(value.shape);
     return as_predictor(graph_, fitted, value, drawn);
 }
 

@@ -19,10 +19,13 @@ public:
         Equation changed;
     };
 
-    explicit Intervened(Definitions& fitted) : Derived(fitted, nullptr) {}
+    /// If it `draws`, the mediators are among the drawn unknowns.
+    explicit Intervened(Definitions& fitted, bool draws = false) : Derived(fitted, nullptr), draws_(draws) {}
 
     /// All settings come before any other call.
     void set(const Config::Entry& setting);
+    /// Gives a mediator the value that it has in another world.
+    void hold(const Config& mediator, Intervened& other);
 
     Equation likelihood(const Definition& outcome) override { return changed(outcome); }
     std::optional<Compiled> row_labels(const Levels& levels, const Compiled& by_row) override;
@@ -43,9 +46,7 @@ public:
 
 private:
     Compiled resolve(const std::string& name, const Position& position) override;
-    Compiled parameter(const Definition& definition) override {
-        return mediate(definition, *definition.value);
-    }
+    Compiled parameter(const Definition& definition) override;
     Compiled define(const std::string& name, const Position& position);
     std::optional<Compiled> carried(const std::string& name, const Compiled& old);
     Compiled mediate(const Definition& definition, Compiled value);
@@ -55,6 +56,7 @@ private:
     [[nodiscard]] std::set<std::string> columns_of(const std::string& name) const;
 
     std::map<std::string, std::pair<Compiled, Causes>> known_;
+    bool draws_;
     std::set<std::string> set_;
     std::set<std::string> in_progress_;
     std::set<std::string> circular_;

@@ -2,6 +2,8 @@
 
 #include "model/compile/definitions.hpp"
 
+#include <ranges>
+
 namespace credence {
 
 /// The data of new rows, made to agree with the fitted data: the same shapes, and the fitted levels
@@ -28,6 +30,11 @@ public:
     Shape extended(const Shape& fitted);
     [[nodiscard]] bool is_extended(const Axis& axis) const { return unseen_labels(axis) > 0; }
     [[nodiscard]] std::size_t unseen_labels(const Axis& axis) const;
+    /// Of the fitted variables that `find` has replaced.
+    [[nodiscard]] std::set<std::string> names_read() const {
+        const auto names = std::views::keys(found_);
+        return {names.begin(), names.end()};
+    }
     [[nodiscard]] std::vector<std::string> warnings() const;
     [[nodiscard]] std::vector<std::string> notes() const { return given_.notes(); }
 

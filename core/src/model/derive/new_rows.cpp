@@ -80,6 +80,7 @@ Compiled NewRows::define(const std::string& name, const Position& position) {
             if (given) {
                 return with_gaps_filled(*this, fitted, *given, drawn);
             }
+            require_whole_predictor(fitted);
             drawn_outcomes_.insert(name);
             warnings_.insert(
                 fmt::format("the new rows lack '{}', so it is drawn from its own equation", name));
@@ -223,6 +224,9 @@ Compiled NewRows::parameter(const Definition& definition) {
     if (is_extensible(definition.equation)) {
         return process(definition);
     }
+    if (is_pooled(definition.name)) {
+        return pooled(definition);
+    }
     const Compiled& old = *definition.value;
     const bool per_row = is_per_row(definition);
     Shape shape = columns_.extended(old.shape);
@@ -258,21 +262,6 @@ Compiled NewRows::parameter(const Definition& definition) {
         drawn.inputs = {definition.equation.subject.node};
     }
     return as_used(graph_, add_drawn(std::move(drawn)));
-}
-
-Compiled NewRows::add_drawn(Drawn drawn) {
-    const DistributionCall& call = drawn.equation.call;
-    Compiled& subject = drawn.equation.subject;
-    if (call.given.distribution->as<Draw>() == nullptr) {
-        throw InputError(
-            call.given.position,
-            fmt::format("the new rows need draws of '{}', and {} can't draw", subject.name, call.text),
-            drawn.noise ? "" : "check the spelling of the groups, or give it a proper prior");
-    }
-    const std::vector<NodeId> operands = nodes_of(call.operands);
-    drawn.inputs.insert(drawn.inputs.begin(), operands.begin(), operands.end());
-    subject.node = add_unknown(subject.shape);
-    return drawn_.emplace_back(std::move(drawn)).equation.subject;
 }
 
 Equation NewRows::unobserved(const Definition& outcome) {

@@ -6,22 +6,8 @@
 
 namespace credence {
 
-/// A value that is drawn anew with each posterior draw.
-struct Drawn {
-    Equation equation{};
-    /// True for a single row's parameter or outcome; false for a parameter with unseen groups.
-    bool noise = true;
-    /// The equation's operands, and last the fitted parameter if some elements are known.
-    std::vector<NodeId> inputs{};
-    /// Where each element of the fitted parameter goes.
-    Indices known{};
-};
-
 /// For each element of `inner`, its place in `outer`, whose axes are as long or longer.
 Indices places_within(const Shape& inner, const Shape& outer);
-
-/// Fills the unknown that RowDraw takes its seed from.
-Drawn drawn_seed();
 
 /// A model's names at new rows. Its unknowns are the `drawn` values.
 class NewRows : public Simulating {
@@ -56,7 +42,6 @@ public:
     [[nodiscard]] std::size_t history() const { return history_; }
     /// The columns whose new labels a prior has gone on to.
     [[nodiscard]] const std::set<std::string>& continued() const { return continued_; }
-    [[nodiscard]] const std::deque<Drawn>& drawn() const { return drawn_; }
     [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
 private:
@@ -74,7 +59,6 @@ private:
     bool counts_rows(const std::string& name);
     bool is_per_row(const Definition& definition);
     Equation unobserved(const Definition& outcome);
-    Compiled add_drawn(Drawn drawn);
     std::optional<Compiled> over_tied_rows(const FrozenCall& frozen, const FunctionCall& fresh);
 
     // new_rows_series.cpp
@@ -100,7 +84,6 @@ private:
     std::set<std::string> drawn_outcomes_;
     /// How many totals of trials are being compiled.
     std::size_t totals_open_ = 0;
-    std::deque<Drawn> drawn_;
     std::set<std::string> warnings_;
 };
 

@@ -183,7 +183,7 @@ Compiled NewRows::known(const Definition& definition) {
         std::for_each(elements.begin() + static_cast<std::ptrdiff_t>(history_ > 0 ? old.shape.size() : 0),
                       elements.end(), [&](std::uint32_t& element) { element += size; });
         subject.node = graph_.gather(
-            graph_.collect({subject.node, outcome_as_numbers(graph_, definition.equation.call, *given).node}),
+            graph_.collect({subject.node, outcome_as_numbers(*this, definition.equation.call, *given).node}),
             std::move(elements));
     }
     return subject;

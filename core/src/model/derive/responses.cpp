@@ -4,7 +4,9 @@
 #include "model/compile/indexing.hpp"
 #include "model/compiled_model.hpp"
 #include "model/derive/extension.hpp"
+#include "model/derive/group_effects.hpp"
 #include "model/derive/intervened.hpp"
+#include "model/derive/link_scale.hpp"
 #include "model/derive/new_rows.hpp"
 #include "model/derive/replicated.hpp"
 #include "model/derive/row_evaluator.hpp"
@@ -19,33 +21,6 @@
 namespace credence {
 namespace {
 
-class PlannedResponse : public Response {
-public:
-    [[nodiscard]] std::unique_ptr<RowEvaluator> evaluator(std::size_t first_row,
-                                                          std::size_t row_count) const override {
-        if (first_row + row_count > term.rows || (!divisible && row_count != term.rows)) {
-            throw std::logic_error(fmt::format("'{}' can't be evaluated for those rows", term.name));
-        }
-        return make_row_evaluator(plan, first_row, row_count);
-    }
-
-    RowPlan plan;
-    std::vector<double> outcome;
-};
-
-bool has_observation_flags(const Recipe& recipe) {
-    const auto is_raised = [&](const Given& given) {
-        const auto declared = std::ranges::find(recipe.declaration->arguments, given.name, &Argument::name);
-        // A flag is raised unless it is 0, and a limit unless it is missing.
-        return declared->of_observation && given.values &&
-               std::ranges::any_of(*given.values, [&](double value) {
-                   return declared->range.holds(infinity) ? !std::isnan(value) : value != 0;
-               });
-    };
-    return std::ranges::any_of(recipe.call.arguments, is_raised) ||
-           std::ranges::any_of(recipe.inner, has_observation_flags);
-}
-
 class ResponseCompiler {
 public:
     ResponseCompiler(const ModelSource& source, const Model& model) : model_(model), fitted_(source) {
@@ -58,11 +33,10 @@ public:
         }
     }
 
-    Responses compile(std::span<const Config> names) {
+    Responses compile(std::span<const Config> names, bool link = false) {
         Responses responses;
         for (const Config& name : names.empty() ? std::span<const Config>(outcomes_) : names) {
-            const auto response =
-                respond(equation_of(name, new_rows_ ? &*new_rows_ : nullptr), name.position());
+            const auto response = respond(link ? link_of(name) : equation_of(name, drawer_), name.position());
             if (!names.empty() && own_name(name) != plain_name(name)) {
                 response->term.name = plain_name(name);
             }
@@ -105,10 +79,14 @@ public:
         return responses;
     }
 
-    Responses predict(std::span<const Config> names, const Continuation& sources, const Position& position,
-                      Survey& survey) {
+    PooledResponses predict(std::span<const Config> names, const Continuation& sources,
+                            const Position& position, Survey& survey, const Pooling& pooling = {},
+                            bool link = false) {
         NewRows& rows = new_rows_.emplace(fitted_, sources, position, survey);
-        Responses responses = compile(names);
+        drawer_ = &rows;
+        PooledResponses responses;
+        const std::set<std::string> pooled = pool(rows, names, pooling, responses);
+        responses.each = compile(names, link).each;
         responses.notes = rows.columns().notes();
         std::ranges::copy(sources.notes, std::back_inserter(responses.notes));
         responses.warnings = rows.columns().warnings();
@@ -116,7 +94,8 @@ public:
         std::ranges::copy(rows.summaries().warnings(), std::back_inserter(responses.warnings));
         const std::optional<Syntax>& time = fitted_.text().series.time;
         for (const auto& [column, labels] : survey.known().unseen) {
-            if (rows.continued().contains(column) || (time && time->text == column)) {
+            if (rows.continued().contains(column) || (time && time->text == column) ||
+                pooled.contains(column)) {
                 continue;
             }
             responses.warnings.push_back(
@@ -159,7 +138,78 @@ public:
         return result;
     }
 
+    PooledResponses outcome_under(std::span<const Config::Entry> settings, const Config& outcome,
+                                  const Pooling& pooling, std::span<const Config> held,
+                                  std::span<const Config::Entry> otherwise) {
+        Intervened changed(fitted_, true);
+        Intervened other(fitted_, true);
+        other.share_unknowns(changed);
+        drawer_ = &changed;
+        PooledResponses responses;
+        pool(changed, {&outcome, 1}, pooling, responses);
+        pool(other, {&outcome, 1}, pooling, responses);
+        std::ranges::for_each(settings, [&](const Config::Entry& setting) { changed.set(setting); });
+        std::ranges::for_each(otherwise, [&](const Config::Entry& setting) { other.set(setting); });
+        std::ranges::for_each(held, [&](const Config& mediator) { changed.hold(mediator, other); });
+        responses.each = {respond(equation_of(outcome, &changed), outcome.position(), true)};
+        drawer_ = nullptr;
+        for (const Intervened::Mediator& mediator : changed.mediators()) {
+            const std::string& name = mediator.fitted.subject.name;
+            if (std::ranges::any_of(other.mediators(),
+                                    [&](const auto& one) { return one.fitted.subject.name == name; })) {
+                responses.warnings.push_back(fmt::format(
+                    "'{}' follows the treatment, and acts on both the mediator and the outcome. No data can "
+                    "then tell the natural effects; "
+                    "these assume that each row keeps its noise in '{}'. Name it under `through` too",
+                    name, name));
+            }
+        }
+        return responses;
+    }
+
+    /// Of the outcomes and `let`s named, or of all outcomes. Throws InputError for any other name.
+    std::vector<std::string> own_names(std::span<const Config> names) {
+        return mapped(names.empty() ? std::span<const Config>(outcomes_) : names, [&](const Config& name) {
+            equation_of(name, nullptr);
+            return own_name(name);
+        });
+    }
+
+    /// Of the new rows.
+    [[nodiscard]] std::set<std::string> columns_read() {
+        return new_rows_ ? new_rows_->columns().names_read() : std::set<std::string>();
+    }
+
 private:
+    /// Gives the names of the levels of the parameters that it replaces.
+    std::set<std::string> pool(Derived& scope, std::span<const Config> names, const Pooling& pooling,
+                               PooledResponses& responses) {
+        std::set<std::string> parameters;
+        std::set<std::string> levels;
+        for (const GroupEffect& effect : group_effects(fitted_, own_names(names))) {
+            const bool is_own = pooling.groups == Groups::fitted || effect.is_told_by(pooling.known);
+            (is_own ? responses.own : responses.pooled).insert(join(effect.columns(), ":"));
+            for (const Axis& axis :
+                 is_own ? std::span<const Axis>() : fitted_.find(effect.name)->equation.subject.shape.axes) {
+                parameters.insert(effect.name);
+                levels.insert(axis.levels ? axis.levels->column : "");
+            }
+        }
+        scope.pool(pooling.groups, std::move(parameters));
+        return levels;
+    }
+
+    Equation link_of(const Config& key) {
+        const std::map<std::string, std::string>& lets = fitted_.source().linear_predictors;
+        if (const auto let = lets.find(own_name(key)); let != lets.end()) {
+            return equation_of(Config::of_text(let->second, key.position()), drawer_);
+        }
+        const Equation whole = equation_of(key, drawer_);
+        Compiled value = linear_predictor(graph_, whole);
+        value.name = "the link of " + whole.subject.name;
+        return equation_holding(Term::Role::likelihood, value);
+    }
+
     [[nodiscard]] std::string own_name(const Config& key) const {
         const std::map<std::string, std::string>& names = fitted_.source().outcome_names;
         const std::string name = plain_name(key);
@@ -216,9 +266,9 @@ private:
         response->plan.rewrites = fitted_.source().rewrites;
         response->plan.drawn = drawn_;
         response->noisy = !drawn_.empty();
-        if (new_rows_) {
-            response->plan.drawn = new_rows_->drawn();
-            response->noisy = depends_on_noise(equation);
+        if (drawer_ != nullptr) {
+            response->plan.drawn = drawer_->drawn();
+            response->noisy = response->depends_on_noise();
         }
         return response;
     }
@@ -319,27 +369,6 @@ private:
         }
     }
 
-    [[nodiscard]] bool depends_on_noise(const Equation& equation) const {
-        std::set<NodeId> seen;
-        std::vector<NodeId> pending = nodes_of(equation.call.operands);
-        while (!pending.empty()) {
-            const NodeId id = pending.back();
-            pending.pop_back();
-            const Node& node = graph_[id];
-            const Drawn* drawn =
-                node.operation == Operation::parameter && node.parameter >= first_values_.size()
-                    ? &new_rows_->drawn()[node.parameter - first_values_.size()]
-                    : nullptr;
-            if (drawn != nullptr && drawn->noise) {
-                return true;
-            }
-            if (const auto& inputs = drawn != nullptr ? drawn->inputs : node.inputs; seen.insert(id).second) {
-                pending.insert(pending.end(), inputs.begin(), inputs.end());
-            }
-        }
-        return false;
-    }
-
     const Model& model_;
     Definitions fitted_;
     Graph& graph_ = fitted_.graph();
@@ -347,9 +376,13 @@ private:
     std::vector<std::size_t> first_values_;
     std::vector<Config> outcomes_;
     std::optional<NewRows> new_rows_;
+    /// The scope whose unknowns are drawn, if there is one.
+    Derived* drawer_ = nullptr;
     /// The unknowns of a replicate.
     std::deque<Drawn> drawn_;
 };
+
+} // namespace
 
 DataSources new_sources(const ModelSource& source, const Config& at) {
     std::set<std::string> names_fitted;
@@ -360,8 +393,6 @@ DataSources new_sources(const ModelSource& source, const Config& at) {
     }
     return respelled(load_data(at, source), names_fitted);
 }
-
-} // namespace
 
 Intervention compile_intervention(const ModelSource& source, const Model& model,
                                   std::span<const Config::Entry> settings, const Config& outcome) {
@@ -382,6 +413,28 @@ Responses compile_responses(const ModelSource& source, const Model& model, std::
     Survey survey;
     return survey.settle(
         [&] { return ResponseCompiler(source, model).predict(names, rows, at->position(), survey); });
+}
+
+PooledResponses responses_at(const Model& model, std::span<const Config> names, const DataSources& rows,
+                             const Position& position, const Pooling& pooling, bool link,
+                             std::set<std::string>* columns_read) {
+    const Continuation sources{rows};
+    Survey survey;
+    return survey.settle([&] {
+        ResponseCompiler compiler(compiled_model_of(model).source(), model);
+        PooledResponses responses = compiler.predict(names, sources, position, survey, pooling, link);
+        if (columns_read != nullptr) {
+            *columns_read = compiler.columns_read();
+        }
+        return responses;
+    });
+}
+
+PooledResponses outcome_under(const Model& model, std::span<const Config::Entry> settings,
+                              const Config& outcome, const Pooling& pooling, std::span<const Config> held,
+                              std::span<const Config::Entry> otherwise) {
+    return ResponseCompiler(compiled_model_of(model).source(), model)
+        .outcome_under(settings, outcome, pooling, held, otherwise);
 }
 
 Responses replicate(const Model& model, std::span<const std::string> outcomes) {

@@ -19,6 +19,8 @@ public:
     /// Numbers in these rows.
     [[nodiscard]] std::size_t size() const { return size_; }
     void set(std::span<const double> values, Random& groups, Random& noise);
+    /// In place of `set`: operands of the same rows from elsewhere, which outlive their use.
+    void use(Operands operands) { operands_ = operands; }
     /// Labels come as their numbers from 1.
     void draw(Random& random, std::span<double> out);
     /// Replaces each observed outcome that is incomplete by a draw of its true value.
@@ -78,6 +80,9 @@ Option outcomes_option();
 
 /// The outcome's values, or none if the step's draws are from the prior.
 std::span<const double> seen_by_draws(const Response& response, const StepContext& context);
+
+/// Whether some parameter or outcome is a random function, whose rows must be drawn together.
+bool has_process(const Model& model);
 
 /// Whether its labels are text, which has at most a rank.
 bool has_text_labels(const Response& response);

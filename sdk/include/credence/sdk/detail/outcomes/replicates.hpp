@@ -2,7 +2,7 @@
 
 #include <credence/sdk/detail/outcomes/outcome_rows.hpp>
 
-namespace credence::diagnostics {
+namespace credence {
 
 /// One statistic of the observed data and of each replicated set.
 struct Check {
@@ -28,4 +28,4 @@ struct Replicated {
 Figure replicates_figure(const Replicated& replicated, bool discrete, const Levels* levels);
 Figure statistics_figure(const Replicated& replicated);
 
-} // namespace credence::diagnostics
+} // namespace credence

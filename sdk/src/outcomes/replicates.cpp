@@ -1,4 +1,4 @@
-#include "ppc.hpp"
+#include <credence/sdk/detail/outcomes/replicates.hpp>
 
 #include <credence/sdk/figure.hpp>
 
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace credence::diagnostics {
+namespace credence {
 namespace {
 
 /// Equal bins. Those of counts hold whole numbers.
@@ -177,4 +177,4 @@ Figure statistics_figure(const Replicated& replicated) {
             histograms, std::move(table)};
 }
 
-} // namespace credence::diagnostics
+} // namespace credence

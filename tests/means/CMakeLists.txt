@@ -1,0 +1,1 @@
+credence_add_tests(means)
