@@ -12,10 +12,10 @@ add_custom_command(TARGET sketches POST_BUILD COMMAND Credence::manifest $<TARGE
 
 # Node finds packages beside a script, so the scripts run from the build folder.
 credence_npm_packages(report_tools ${CMAKE_CURRENT_SOURCE_DIR})
-foreach(script browser.js examples_test.js page_test.js)
+foreach(script browser.js examples_test.js page_test.js reading_test.js)
   configure_file(${script} ${script} COPYONLY)
 endforeach()
-foreach(name examples page)
+foreach(name examples page reading)
   add_test(NAME report_${name} COMMAND ${CREDENCE_NODE} ${name}_test.js)
   set_tests_properties(report_${name} PROPERTIES COST 50 ENVIRONMENT
     "CREDENCE=$<TARGET_FILE:credence>;CREDENCE_SOURCE=${PROJECT_SOURCE_DIR};CREDENCE_PLUGIN_PATH=$<TARGET_FILE_DIR:sketches>")

@@ -56,9 +56,11 @@ void list_worst(std::span<const BadRow> bad, Results& results) {
     const Table& all = results.tables.back();
     Table worst{"worst", all.columns};
     worst.columns.insert(worst.columns.end(), {"first_k", "method"});
+    std::swap(worst.columns[0], worst.columns[1]);
     for (const BadRow& row : bad) {
         std::vector<Value>& cells = worst.rows.emplace_back(all.rows[row.line]);
         cells.insert(cells.end(), {row.first_k, row.method});
+        std::swap(cells[0], cells[1]);
     }
     if (!bad.empty()) {
         results.tables.push_front(std::move(worst));

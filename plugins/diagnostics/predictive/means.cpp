@@ -183,7 +183,8 @@ CREDENCE_PLUGIN(plugin) {
         .name = "means",
         .help =
             "Marginal means, slopes and contrasts: the expected outcome, averaged over rows in each draw.",
-        .options = {{.name = "of", .help = "An outcome or a `let`. By default, the only outcome."},
+        .options = {{.name = "of",
+                     .help = "An outcome or a `let`. By default, the only outcome that is no predictor."},
                     {"at", Type::data, "", "The rows to average over. By default, the fitted ones."},
                     {"set", Type::any, "",
                      "A column or a list: every row takes each combination of their levels in turn. A map "

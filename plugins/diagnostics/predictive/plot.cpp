@@ -65,7 +65,8 @@ CREDENCE_PLUGIN(plugin) {
         .options =
             {{.name = "x", .help = "A column of numbers or of labels.", .required = true},
              {"by", Type::texts, "", "Columns: the rows of each combination get a curve of their own."},
-             {.name = "of", .help = "An outcome or a `let`. By default, the only outcome."},
+             {.name = "of",
+              .help = "An outcome or a `let`. By default, the only outcome that is no predictor."},
              {"points", Type::any, "true",
               "Whether to show the data. A number is how many points each curve has, which is otherwise 41."},
              {.name = "weights", .help = "As in `means`."},

@@ -47,7 +47,7 @@ public:
                          : groups;
             const bool is_shown = is_curve || (column.use != Use::count && column.fitted_count > 1 &&
                                                column.fitted_count <= most_labels);
-            if (is_shown && (column.use != Use::group || table_->columns.size() == 1) &&
+            if (is_shown && (!column.interchangeable || table_->columns.size() == 1) &&
                 figures.size() < most_figures) {
                 add(column, nullptr, figures);
             }

@@ -9,7 +9,7 @@ namespace credence {
 namespace {
 
 /// More subgroups than colours that can be told apart get a panel each.
-constexpr std::size_t most_colours = 6;
+constexpr std::size_t most_colours = 4;
 
 constexpr const char* layers = R"({{
   "encoding": {{"x": {{"field": "x", "title": {x}, {axis}}}{colour}}},

@@ -313,14 +313,25 @@ MarginalPlan plan_marginal(const Model& model, RowTable& table, const MarginalQu
 }
 
 std::unique_ptr<RowTable> table_of(const StepSetup& setup, const Config* at) {
-    const Config names = given_or_nothing(setup.options(), "of");
-    const Responses all = setup.model()->responses(names.items(), nullptr);
-    if (all.each.size() > 1) {
-        throw InputError("the model has several outcomes",
-                         "choose with `of`: " +
-                             join(all.each, ", ", [](const auto& one) { return one->term.name; }));
+    if (setup.options().has("of")) {
+        return row_table(*setup.model(), {&setup.options().config("of"), 1}, at);
     }
-    return row_table(*setup.model(), names.items(), at);
+    const std::span<const Term> terms = setup.model()->terms();
+    std::vector<Config> last;
+    for (const Term& term : terms) {
+        const auto reads_it = [&](const Term& other) {
+            return &other != &term && other.role == Term::Role::likelihood &&
+                   contains(other.parents, term.name);
+        };
+        if (term.role == Term::Role::likelihood && std::ranges::none_of(terms, reads_it)) {
+            last.push_back(Config::of_text(term.name, term.position));
+        }
+    }
+    if (last.size() > 1) {
+        throw InputError("the model has several outcomes",
+                         "choose with `of`: " + join(last, ", ", &Config::text));
+    }
+    return row_table(*setup.model(), last, at);
 }
 
 std::vector<Need> parameter_needs(const Model& model) {

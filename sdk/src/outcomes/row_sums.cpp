@@ -4,6 +4,7 @@
 #include <credence/sdk/algebra/vectors.hpp>
 #include <credence/sdk/lanes.hpp>
 #include <credence/sdk/smoother.hpp>
+#include <credence/sdk/tame_math.hpp>
 
 namespace credence {
 
@@ -30,10 +31,14 @@ std::vector<RowShare> merged(std::vector<RowShare> shares, std::span<const std::
 }
 
 template <Link Which> void apply(std::span<const double> values, std::span<double> out) {
+    // Beyond this, a chance is as good as 0 or 1.
+    constexpr double reach = 700;
     for (std::size_t start = 0; start < values.size(); start += Lanes::width) {
         const std::size_t filled = Lanes::filled(start, values.size());
-        MeanOperand::Formula::through(Which, Lanes::load(&values[start], filled, 0))
-            .store(&out[start], filled);
+        const Lanes some = Lanes::load(&values[start], filled, 0);
+        const Lanes tame = select(some > reach, Lanes(reach), select(some < -reach, Lanes(-reach), some));
+        // 0 times NaN keeps a NaN, which tame_exp would not.
+        (Which == Link::exp ? exp(some) : 1 / (1 + tame_exp(-tame)) + 0 * tame).store(&out[start], filled);
     }
 }
 

@@ -211,7 +211,11 @@ Compiled NewRows::process(const Definition& definition) {
     const Compiled& old = *definition.value;
     DistributionCall call = compile_arguments(expressions_, definition.body, std::nullopt, true);
     if (has_same_operands(graph_, call, definition.equation.call)) {
-        return old;
+        Compiled same = old;
+        const bool has_new_inputs =
+            std::ranges::any_of(call.operands, [&](const Compiled& operand) { return is_new(operand); });
+        same.along = has_new_inputs && !is_by_label(old) ? columns_.rows() : old.along;
+        return same;
     }
     extend(call, definition.equation, warnings_);
     Compiled subject{.shape = call.given.distribution->event(), .position = old.position, .name = old.name};

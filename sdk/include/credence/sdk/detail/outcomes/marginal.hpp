@@ -42,8 +42,8 @@ struct MarginalPlan {
 MarginalPlan plan_marginal(const Model& model, RowTable& table, const MarginalQuestion& question,
                            const std::vector<bool>& among = {});
 
-/// The table of the one outcome or `let` that the option `of` names, or of the only outcome. Throws
-/// InputError.
+/// The table of the one outcome or `let` that the option `of` names, or of the only outcome that is no
+/// predictor. Throws InputError.
 std::unique_ptr<RowTable> table_of(const StepSetup& setup, const Config* at);
 
 /// The draws that a step reads, if it needs `parameter_needs`. An estimate is repeated.
