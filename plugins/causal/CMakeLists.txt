@@ -2,31 +2,12 @@ find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Static, so that each plugin takes only the parts that it uses.
-add_library(causal_parts STATIC
-  effects/question.cpp
-  estimands/formula.cpp
-  estimands/identification.cpp
-  estimands/plug_in.cpp
-  files/dot.cpp
-  files/edges.cpp
-  files/scanner.cpp
-  graph/adjustment.cpp
-  graph/dag.cpp
-  graph/graph_figure.cpp
-  graph/paths.cpp
-  graph/question.cpp
-  learning/cases.cpp
-  learning/dependence.cpp
-  learning/expectation.cpp
-  learning/learnt.cpp
-  learning/order_search.cpp
-  learning/structure.cpp
-  network/inference.cpp
-  network/junction_tree.cpp
-  network/network.cpp)
+file(GLOB parts CONFIGURE_DEPENDS estimands/*.cpp graph/*.cpp learning/*.cpp network/*.cpp)
+add_library(causal_parts STATIC effects/question.cpp files/dot.cpp files/edges.cpp files/scanner.cpp ${parts})
 target_include_directories(causal_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(causal_parts PUBLIC Credence::sdk fmt::fmt PRIVATE ZLIB::ZLIB)
-set_source_files_properties(network/junction_tree.cpp PROPERTIES COMPILE_OPTIONS -O3)
+target_link_libraries(causal_parts PUBLIC Credence::sdk fmt::fmt PRIVATE Boost::headers ZLIB::ZLIB)
+set_source_files_properties(learning/projection.cpp learning/score.cpp learning/strata.cpp network/junction_tree.cpp
+  network/sample.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd")
 
 # Apart, so that only these two steps load pugixml.
 add_library(network_files STATIC
@@ -34,7 +15,8 @@ add_library(network_files STATIC
   files/xml.cpp files/xmlbif.cpp)
 target_link_libraries(network_files PUBLIC causal_parts PRIVATE pugixml::pugixml)
 
-foreach(step adjusted_effect adjustment dag em identify independence learn_structure learn_tables most_probable query)
+foreach(step adjusted_effect adjustment dag em identify independence learn_structure learn_tables most_probable query
+    sample_network test_graph)
   credence_add_plugin(${step} steps/${step}.cpp LIBRARIES causal_parts)
 endforeach()
 foreach(step network write_network)

@@ -17,6 +17,12 @@ constexpr std::size_t estimand_terms = 10'000;
 constexpr std::size_t estimand_cells = 4'000'000;
 constexpr std::size_t learnt_variables = 200;
 constexpr std::size_t learnt_states = 100;
+/// Of the rows that `sample_network` keeps.
+constexpr std::size_t sample_bytes = std::size_t{1} << 30U;
+/// Of a graph that is tested against data, or searched for instruments.
+constexpr std::size_t paired_variables = 1000;
+/// Floating-point operations on the continuous variables of one query.
+constexpr double gaussian_work = 2e11;
 /// Of exact inference, in GiB, where no option sets it.
 constexpr double memory = 4;
 

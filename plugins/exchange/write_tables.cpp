@@ -3,6 +3,7 @@
 #include <credence/detail/lists.hpp>
 #include <credence/plugin.hpp>
 #include <credence/sdk/detail/cells.hpp>
+#include <credence/step.hpp>
 
 #include <set>
 

@@ -28,7 +28,8 @@ def pipeline(family: str, steps: list[object]) -> dict[str, object]:
             "real": [random.gauss(0, 1) for _ in rows], "time": [random.gammavariate(2, 0.5) for _ in rows],
             "share": [random.betavariate(3, 3) for _ in rows], "flag": [random.randrange(2) for _ in rows],
             "count": [random.randrange(7) for _ in rows], "rank": [random.randrange(1, 4) for _ in rows]}
-    priors = {"coefficients": "normal(0, 1)", "sd(Intercept|g)": "normal(0, 0.5)", "sd(s(x))": "normal(0, 0.5)"}
+    priors = {"coefficients": "normal(0, 1)", "sd(Intercept|g)": "normal(0, 0.5)",
+              "sd(s(x))": "normal(0, 0.5)"}
     if family == "ordinal":
         priors["cutpoints"] = "normal(0, 1.5)"
     elif family != "cox":
@@ -37,7 +38,8 @@ def pipeline(family: str, steps: list[object]) -> dict[str, object]:
         priors["precision"] = "gamma(10, 0.2)"
     if any(part in family for part in ("gamma", "negative", "weibull")):
         priors["shape"] = "gamma(6, 2)"
-    model = {"formula": f"{FAMILIES.get(family, 'real')} ~ s(x, k=6) + (1 | g)", "family": family, "priors": priors}
+    model = {"formula": f"{FAMILIES.get(family, 'real')} ~ s(x, k=6) + (1 | g)", "family": family,
+             "priors": priors}
     return {"data": data, "model": model, "steps": steps}
 
 
@@ -48,17 +50,18 @@ def main() -> int:
     parser.add_argument("--replications", type=int, default=100)
     arguments = parser.parse_args()
     sbc = {"sbc": {"replications": arguments.replications, "sampler": {"nuts": {"chains": 1, "warmup": 400}}}}
+    trials: dict[str, list[object]] = {"steps": ["nuts", "predict", "ppc", "loo", "report"], "sbc": [sbc]}
     sound = True
     for family in arguments.families or FAMILIES:
-        for steps in (["nuts", "predict", "ppc", "loo", "report"], [sbc]):
+        for trial, steps in trials.items():
             with tempfile.TemporaryDirectory() as folder:
                 file = Path(folder, "pipeline.yaml")
-                file.write_text(json.dumps(pipeline(family, list(steps))))
-                ended = subprocess.run([arguments.build / "bin/credence", "run", file, "--out", f"{folder}/out"],
-                                       capture_output=True, text=True, check=False)
+                file.write_text(json.dumps(pipeline(family, steps)))
+                command = [arguments.build / "bin/credence", "run", file, "--out", f"{folder}/out"]
+                ended = subprocess.run(command, capture_output=True, text=True, check=False)
             passed = ended.returncode == 0 and "calibrated: false" not in ended.stdout
             sound &= passed
-            print(f"{family:<34}{'sbc' if len(steps) == 1 else 'steps':<7}{'ok' if passed else ended.stderr}", flush=True)
+            print(f"{family:<34}{trial:<7}{'ok' if passed else ended.stderr}", flush=True)
     return 0 if sound else 1
 
 

@@ -121,7 +121,8 @@ def areas(folder: Path, size: int) -> Pipeline:
     """A square grid, whose factor fills in more than that of most real maps."""
     random, side = Random(1), math.isqrt(size)
     counts = write_table(folder / f"areas-{size}.csv", ["area", "y"],
-                         ([str(area), f"{random.gauss(math.sin(area % side / 4), 0.5):.4f}"] for area in range(size)))
+                         ([str(area), f"{random.gauss(math.sin(area % side / 4), 0.5):.4f}"]
+                          for area in range(size)))
     pairs = write_table(folder / f"pairs-{size}.csv", ["a", "b"],
                         ([str(area), str(area + gap)] for area in range(size) for gap in (1, side)
                          if area + gap < size and (gap > 1 or (area + 1) % side > 0)))
@@ -156,7 +157,8 @@ def measure(build: Path, pipeline: Pipeline) -> tuple[Cost, int]:
 def gradient_microseconds(build: Path, pipeline: Pipeline) -> float:
     """From the difference between a short and a long chain that store equally many draws."""
     (short, few), (long, many) = (
-        measure(build, pipeline | {"steps": [{"nuts": {"chains": 1, "warmup": 100, "draws": 10, "thin": thin}}]})
+        measure(build,
+                pipeline | {"steps": [{"nuts": {"chains": 1, "warmup": 100, "draws": 10, "thin": thin}}]})
         for thin in (1, 60))
     return 1e6 * (long.cpu_seconds - short.cpu_seconds) / (many - few)
 
@@ -173,14 +175,16 @@ def main() -> int:
     folder.mkdir(exist_ok=True)
 
     line = "{:<18}{:>10}{:>10}{:>10}{:>12}  {}".format
-    print(line("growing", "size", *(["µs", "", ""] if arguments.gradients else ["CPU s", "MB", "gradients"]), ""))
+    measures = ["µs", "", ""] if arguments.gradients else ["CPU s", "MB", "gradients"]
+    print(line("growing", "size", *measures, ""))
     within_limits = True
     for name in arguments.cases or CASES:
         case = CASES[name]
         for size in case.size, 10 * case.size:
             pipeline = case.pipeline(folder, size)
             if arguments.gradients:
-                print(f"{name:<18}{size:>10}{gradient_microseconds(arguments.build, pipeline):>10.0f}", flush=True)
+                taken = gradient_microseconds(arguments.build, pipeline)
+                print(f"{name:<18}{size:>10}{taken:>10.0f}", flush=True)
                 continue
             cost, gradients = measure(arguments.build, pipeline)
             too_large = cost.peak_megabytes > case.megabytes

@@ -1,6 +1,7 @@
 """Races formulas against the Stan programs that brms writes for them, on data from R's packages.
 
-It needs Rscript with brms, lme4, MASS, splines2 and survival, and CMDSTAN. Both tools have their own default priors.
+It needs Rscript with brms, lme4, MASS, splines2 and survival, and CMDSTAN.
+Both tools have their own default priors.
 """
 
 import argparse
@@ -23,7 +24,8 @@ class Race(NamedTuple):
 
 
 RACES = {
-    "ordinal": Race("brms::inhaler", "rating ~ period + carry + treat + (1 | subject)", "ordinal", "cumulative()"),
+    "ordinal": Race("brms::inhaler", "rating ~ period + carry + treat + (1 | subject)", "ordinal",
+                    "cumulative()"),
     "zero_inflated": Race("lme4::grouseticks", "TICKS ~ factor(YEAR) + scale(HEIGHT) + (1 | BROOD)",
                           "zero_inflated_poisson", "zero_inflated_poisson()"),
     "smooth": Race("MASS::mcycle", "accel ~ s(times, k = 20)", "gaussian", "gaussian()"),
@@ -37,7 +39,8 @@ def prepare(name: str, folder: Path, cmdstan: Path) -> None:
         call = f"({race.formula}, rows, family = {race.brms_family})"
         run("Rscript", "-e", f"""library(brms); rows = {race.data}; write.csv(rows, '{model}.csv', na = '')
             given = lapply(standata{call}, function(x) if (is.array(x)) x else jsonlite::unbox(x))
-            jsonlite::write_json(given, '{model}.json', digits = NA); writeLines(stancode{call}, '{model}.stan')""")
+            jsonlite::write_json(given, '{model}.json', digits = NA)
+            writeLines(stancode{call}, '{model}.stan')""")
     pipeline = {"data": f"{name}.csv", "model": {"formula": race.formula, "family": race.family},
                 "steps": ["nuts", "write_stan_csv"]}
     model.with_suffix(".yaml").write_text(json.dumps(pipeline))

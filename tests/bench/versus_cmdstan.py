@@ -91,7 +91,8 @@ def kinetics(random: Random) -> Columns:
         for planned in (0.5, 1, 2, 4, 8, 12, 24):
             hour = planned * random.uniform(0.9, 1.1)
             level = 300 * height * (math.exp(-elimination * hour) - math.exp(-absorption * hour))
-            for column, value in zip(columns.values(), (subject, hour, 300, level * random.lognormvariate(0, 0.15))):
+            seen = level * random.lognormvariate(0, 0.15)
+            for column, value in zip(columns.values(), (subject, hour, 300, seen)):
                 column.append(value)
     return columns
 

@@ -24,7 +24,7 @@ std::string panel(int levels) {
     }
     std::string text = "data:\n";
     for (const auto& [name, cells] : columns) {
-        text += "  " + name + ": [" + cells + "]\n";
+        text.append("  ").append(name).append(": [").append(cells).append("]\n");
     }
     return text;
 }

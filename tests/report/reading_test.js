@@ -53,7 +53,12 @@ await test("a table is searched by several words and by a minus, and saved and c
   await table.getByRole("searchbox").fill("variety[v -");
   assert((await table.locator("td.name").allInnerTexts()).includes("variety[Victory]"));
   const [download] = await Promise.all([page.waitForEvent("download"), table.getByText("CSV").click()]);
-  assert.equal(readFileSync(await download.path(), "utf8").trim().split("\n").length, 32);
+  assert.equal(
+    readFileSync(await download.path(), "utf8")
+      .trim()
+      .split("\n").length,
+    32,
+  );
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await table.getByText("Copy").click();
   await table.getByText("Copied").waitFor();

@@ -23,8 +23,10 @@ TEST_CASE("the solvers conform") {
     const auto [library, name] = GENERATE(table<std::string, std::string>(
         {{"exact_solver", "exact"}, {"runge_kutta", "runge_kutta"}, {"bdf", "bdf"}}));
     CAPTURE(name);
-    CHECK(conformance::check_solver(conformance::load_solver(SOLVER_FOLDER "/" + library + ".so", name)) ==
-          std::vector<std::string>());
+    const std::vector<std::string> faults =
+        conformance::check_solver(conformance::load_solver(SOLVER_FOLDER "/" + library + ".so", name));
+    CAPTURE(faults);
+    CHECK(faults.empty());
 }
 
 TEST_CASE("the conformance kit finds a solver that stands still") {

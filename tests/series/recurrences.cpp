@@ -40,7 +40,7 @@ std::string random_step(Random& random, const Panel& panel, std::optional<std::s
                         bool linear) {
     const auto inner = [&] { return random_step(random, panel, row, depth - 1, linear); };
     const std::string own = row ? fmt::format("q[{}]", panel.rows[*row].first) : "q[g]";
-    const std::string x = row ? fmt::format("x[{}]", *row + 1) : "x";
+    std::string x = row ? fmt::format("x[{}]", *row + 1) : "x";
     const char state = random() % 3 == 0 ? 'b' : 'a';
     const std::string start = std::array<std::string, 3>{"0", "p", own}[random() % 3];
     const int back = random() % 3 == 0 ? 2 : 1;

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] virtual std::optional<Shape> shape() const = 0;
 };
 
-/// The columns of some data, each read as labels. One thread uses it at a time.
+/// The columns of some data, each read as labels or as numbers. One thread uses it at a time.
 class CREDENCE_API LabelledData {
 public:
     struct Labels {
@@ -42,11 +42,21 @@ public:
         bool drops_missing = false;
     };
 
+    struct Numbers {
+        /// NaN where a cell is missing.
+        std::vector<double> values;
+        /// Whether its source gives it levels.
+        bool has_levels = false;
+        bool drops_missing = false;
+    };
+
     virtual ~LabelledData();
     /// In the order of the sources.
     [[nodiscard]] virtual std::vector<std::string> names() const = 0;
     /// Throws InputError if there is no such column, or it can't be used.
     [[nodiscard]] virtual Labels read(const std::string& name) = 0;
+    /// Nothing if the column holds text. Throws as `read` does.
+    [[nodiscard]] virtual std::optional<Numbers> numbers(const std::string& name) = 0;
 };
 
 /// What a step may look at when it is made, before any step runs. Valid while `make` runs.

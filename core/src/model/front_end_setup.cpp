@@ -1,6 +1,7 @@
 #include "model/front_end_setup.hpp"
 
 #include "base/data/labelled.hpp"
+#include "model/compile/definitions.hpp"
 #include "model/compile/imputation.hpp"
 #include "model/series/calendar.hpp"
 #include "model/series/lacking.hpp"

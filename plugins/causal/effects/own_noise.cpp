@@ -14,10 +14,10 @@ namespace credence::causal {
 namespace {
 
 /// That of the true values, if outcomes may be censored.
-const Distribution& plain(const Distribution& distribution) {
-    const auto* incomplete = distribution.as<Incomplete>();
-    return incomplete != nullptr && incomplete->uncensored() != nullptr ? *incomplete->uncensored()
-                                                                        : distribution;
+const Distribution& plain(const Distribution* distribution) {
+    const auto* incomplete = distribution->as<Incomplete>();
+    return *(incomplete != nullptr && incomplete->uncensored() != nullptr ? incomplete->uncensored()
+                                                                          : distribution);
 }
 
 bool has_shares(const Distribution& distribution) {
@@ -28,7 +28,7 @@ bool has_shares(const Distribution& distribution) {
 
 void OwnNoise::require(const Intervention::Moved& equation) {
     const Term& term = equation.changed->term;
-    if (!equation.changed->is_let && !has_shares(plain(*term.call.distribution)) &&
+    if (!equation.changed->is_let && !has_shares(plain(term.call.distribution.get())) &&
         term.call.distribution->as<Standardized>() == nullptr) {
         throw InputError(term.call.position,
                          fmt::format("a counterfactual needs each row's own noise in '{}', and {} has no CDF "
@@ -49,7 +49,7 @@ void OwnNoise::carry(std::span<const double> fitted, std::span<const double> cha
                      std::span<double> out) {
     const Operands after = after_->operands(changed, random, random);
     const Distribution* distribution =
-        after_->distribution() != nullptr ? &plain(*after_->distribution()) : nullptr;
+        after_->distribution() != nullptr ? &plain(after_->distribution()) : nullptr;
     if (distribution == nullptr) {
         std::copy(after[0].values.begin(), after[0].values.end(), out.begin());
         return;
@@ -84,7 +84,7 @@ void OwnNoise::carry(std::span<const double> fitted, std::span<const double> cha
 /// A count, or an atom at zero, tells only the step of the CDF that holds the share. A missing row tells
 /// nothing.
 void OwnNoise::find_shares(std::span<const double> observed, Operands operands, Random& random) {
-    const Distribution& distribution = plain(*before_->distribution());
+    const Distribution& distribution = plain(before_->distribution());
     const bool discrete = distribution.as<Scalar>()->bounds().range.whole;
     const std::size_t rows = observed.size();
     log_shares_.resize(rows);

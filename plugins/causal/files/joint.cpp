@@ -1,7 +1,7 @@
 #include "files/joint.hpp"
 
 #include "files/written_network.hpp"
-#include "learning/cases.hpp"
+#include "learning/strata.hpp"
 
 #include <credence/detail/lists.hpp>
 
@@ -29,14 +29,13 @@ std::vector<double> read_probabilities(LabelledData& table, std::vector<std::str
 
 /// For each case, the probability of its state of `node`, given its states of `parents`.
 std::vector<double> conditionals(const Cases& cases, Node node, const Nodes& parents) {
-    Partition groups(cases);
-    for (const Node parent : parents) {
-        groups = groups.split(parent);
-    }
-    const Partition cells = groups.split(node);
+    const Partition groups(cases, parents);
+    const Partition cells(cases, joined(parents, {node}));
+    const std::vector<double> wholes = groups.weights();
+    const std::vector<double> parts = cells.weights();
     std::vector<double> shares;
     for (std::size_t index = 0; index < cases.size(); ++index) {
-        shares.push_back(cells.weight_around(index) / groups.weight_around(index));
+        shares.push_back(parts[cells.group_of(index)] / wholes[groups.group_of(index)]);
     }
     return shares;
 }

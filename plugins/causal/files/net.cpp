@@ -1,11 +1,14 @@
-// Hugin's NET language, for discrete chance nodes.
+// Hugin's NET language, for discrete and continuous chance nodes.
 
 #include "files/scanner.hpp"
 #include "files/written_network.hpp"
 
+#include <credence/detail/lists.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 namespace credence::causal {
@@ -26,19 +29,22 @@ public:
             } else if (scanner_.accept("potential")) {
                 potential();
             } else {
-                scanner_.accept("discrete");
+                const bool continuous = !scanner_.accept("discrete") && scanner_.accept("continuous");
                 if (!scanner_.accept("node")) {
-                    scanner_.refuse("'node' or 'potential'",
-                                    "only discrete chance nodes are read: no classes, and no continuous, "
-                                    "decision, utility or function nodes");
+                    scanner_.refuse(
+                        "'node' or 'potential'",
+                        "only chance nodes are read: no classes, and no decision, utility or function nodes");
                 }
-                node();
+                node(continuous);
             }
         }
         for (WrittenNetwork::Table& table : network_.tables) {
             rename(table.child);
             for (Config& parent : table.parents) {
                 rename(parent);
+            }
+            for (WrittenNetwork::Equation& equation : table.equations) {
+                std::ranges::for_each(equation.terms, [&](auto& term) { rename(term.first); });
             }
         }
         network_.takes_counts = true;
@@ -72,8 +78,8 @@ private:
         return found;
     }
 
-    void node() {
-        WrittenNetwork::Variable variable{scanner_.word("a node's name")};
+    void node(bool continuous) {
+        WrittenNetwork::Variable variable{scanner_.word("a node's name"), {}, continuous};
         std::vector<Config> values;
         attributes([&](const std::string& key) {
             std::vector<Config> found = words();
@@ -110,12 +116,12 @@ private:
         scanner_.expect(")");
         attributes([&](const std::string& key) {
             if (key == "data") {
-                table.in_order = data();
+                data(table);
             } else {
                 words();
             }
         });
-        if (table.in_order.empty()) {
+        if (table.in_order.empty() && table.equations.empty()) {
             throw InputError(table.child.position(),
                              fmt::format("the potential of '{}' has no data", table.child.text()),
                              "if an expression defines it, generate the tables in Hugin and save again");
@@ -123,13 +129,49 @@ private:
         network_.tables.push_back(std::move(table));
     }
 
-    /// The innermost lists.
-    std::vector<WrittenNetwork::Numbers> data() {
-        std::vector<WrittenNetwork::Numbers> rows;
+    /// What follows the word `normal`, as in `(1 + 0.5 * x - z, 4)`. The last number is the variance.
+    WrittenNetwork::Equation equation() {
+        WrittenNetwork::Equation read{scanner_.position()};
+        scanner_.expect("(");
+        while (!scanner_.accept(",")) {
+            double factor = 1;
+            while (scanner_.rest().starts_with('-') || scanner_.rest().starts_with('+')) {
+                factor *= scanner_.take(1).text() == "-" ? -1 : 1;
+            }
+            double number = 1;
+            const std::string_view rest = scanner_.rest();
+            const bool is_named = is_identifier(rest.substr(0, 1));
+            if (!is_named) {
+                const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+                if (error != std::errc()) {
+                    scanner_.refuse("a number, a parent or ','");
+                }
+                scanner_.take(end - rest.data());
+            }
+            if (is_named || scanner_.rest().starts_with('*')) {
+                scanner_.take(is_named ? 0 : 1);
+                read.terms.emplace_back(scanner_.take(std::min(scanner_.rest().find_first_of("+-*,) \t\r\n"),
+                                                               scanner_.rest().size())),
+                                        factor * number);
+            } else {
+                read.intercept += factor * number;
+            }
+        }
+        read.sd = std::sqrt(scanner_.number());
+        scanner_.expect(")");
+        return read;
+    }
+
+    /// The innermost lists, or the equations.
+    void data(WrittenNetwork::Table& table) {
+        std::vector<WrittenNetwork::Numbers>& rows = table.in_order;
+        rows.clear();
         bool in_row = false;
         while (!scanner_.at(";")) {
             if (scanner_.accept("(") || scanner_.accept(")")) {
                 in_row = false;
+            } else if (scanner_.accept("normal")) {
+                table.equations.push_back(equation());
             } else if (!scanner_.accept(",")) {
                 if (!in_row) {
                     rows.push_back({scanner_.position()});
@@ -138,7 +180,6 @@ private:
                 rows.back().values.push_back(scanner_.number());
             }
         }
-        return rows;
     }
 
     void rename(Config& name) const {
@@ -173,22 +214,37 @@ Names identifiers(const Network& network) {
     return found;
 }
 
-/// The rows, in one bracket for each parent.
-std::string nested_rows(const Network& network, Node node) {
-    const Nodes& parents = network.parents(node);
+std::string row_data(const Network& network, const Names& names, Node node, std::size_t row) {
+    if (!network.continuous(node)) {
+        return "(" + row_numbers(network, node, row, " ") + ")";
+    }
+    const std::span<const double> numbers = network.row(node, row);
+    std::string mean = number_text(numbers[0]);
+    std::size_t place = 0;
+    for (const Node input : network.inputs(node)) {
+        const double coefficient = numbers[++place];
+        mean += fmt::format(" {} {} * {}", coefficient < 0 ? '-' : '+', number_text(std::abs(coefficient)),
+                            names[input]);
+    }
+    return fmt::format("normal ({}, {})", mean, number_text(numbers.back() * numbers.back()));
+}
+
+/// The rows, in one bracket for each discrete parent.
+std::string nested_rows(const Network& network, const Names& names, Node node) {
+    const Nodes& parents = network.switches(node);
     std::string text;
     for (std::size_t row = 0; row < network.row_count(node); ++row) {
-        std::size_t opened = 1;
-        std::size_t closed = 1;
+        std::size_t opened = 0;
+        std::size_t closed = 0;
         std::size_t run = 1;
         for (auto parent = parents.rbegin(); parent != parents.rend(); ++parent) {
             run *= network.state_count(*parent);
             opened += row % run == 0 ? 1 : 0;
             closed += (row + 1) % run == 0 ? 1 : 0;
         }
-        text += fmt::format("\n    {}{}{}{}", std::string(parents.size() + 1 - opened, ' '),
-                            std::string(opened, '('), row_numbers(network, node, row, " "),
-                            std::string(closed, ')'));
+        text +=
+            fmt::format("\n    {}{}{}{}", std::string(parents.size() - opened, ' '), std::string(opened, '('),
+                        row_data(network, names, node, row), std::string(closed, ')'));
     }
     return text;
 }
@@ -203,11 +259,9 @@ std::string net_text(const Network& network) {
     const Names names = identifiers(network);
     std::string text = "net\n{\n}\n";
     for (Node node = 0; node < network.size(); ++node) {
-        text += fmt::format("\nnode {}\n{{\n  states = (", names[node]);
-        for (const std::string& state : network.states(node)) {
-            text += " " + in_quotes(state);
-        }
-        text += " );\n";
+        text += network.continuous(node) ? fmt::format("\ncontinuous node {}\n{{\n", names[node])
+                                         : fmt::format("\nnode {}\n{{\n  states = ( {} );\n", names[node],
+                                                       join(network.states(node), " ", in_quotes));
         if (names[node] != network.name(node)) {
             text += fmt::format("  label = {0};\n  {1} = {0};\n", in_quotes(network.name(node)), true_name);
         }
@@ -215,10 +269,10 @@ std::string net_text(const Network& network) {
     }
     for (Node node = 0; node < network.size(); ++node) {
         text += fmt::format("\npotential ( {}{}", names[node], network.parents(node).empty() ? "" : " |");
-        for (const Node parent : network.parents(node)) {
+        for (const Node parent : joined(network.switches(node), network.inputs(node))) {
             text += " " + names[parent];
         }
-        text += fmt::format(" )\n{{\n  data ={};\n}}\n", nested_rows(network, node));
+        text += fmt::format(" )\n{{\n  data ={};\n}}\n", nested_rows(network, names, node));
     }
     return text;
 }

@@ -19,6 +19,9 @@ constexpr double slight = 1.001e-3;
 
 Names states_of(const WrittenNetwork::Variable& variable) {
     const std::string& name = valid_name(variable.name);
+    if (variable.continuous) {
+        return {};
+    }
     if (variable.states.empty() || variable.states.size() > limit::states) {
         throw InputError(variable.name.position(), fmt::format("'{}' has {} states, and needs from 1 to {}",
                                                                name, variable.states.size(), limit::states));
@@ -170,6 +173,39 @@ private:
     bool warned_ = false;
 };
 
+void fill_equations(Network& network, Node node, const WrittenNetwork::Table& table) {
+    if (table.equations.size() != network.row_count(node)) {
+        throw InputError(table.child.position(),
+                         fmt::format("'{}' has {} equations, and needs {}", network.name(node),
+                                     table.equations.size(), network.row_count(node)),
+                         "give one for each combination of its discrete parents' states");
+    }
+    const Nodes inputs = network.inputs(node);
+    network.tables[node].clear();
+    for (const WrittenNetwork::Equation& equation : table.equations) {
+        std::vector<double> numbers(network.width(node));
+        numbers.front() = equation.intercept;
+        numbers.back() = equation.sd;
+        for (const auto& [name, coefficient] : equation.terms) {
+            const auto input = std::ranges::find(inputs, network.node(name));
+            if (input == inputs.end()) {
+                throw InputError(
+                    name.position(),
+                    fmt::format("'{}' is not a continuous parent of '{}'", name.text(), network.name(node)),
+                    "list it under `parents`");
+            }
+            numbers[1 + (input - inputs.begin())] += coefficient;
+        }
+        if (!std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); }) ||
+            equation.sd <= 0) {
+            throw InputError(equation.position,
+                             fmt::format("an equation of '{}' needs finite numbers, and noise above 0",
+                                         network.name(node)));
+        }
+        network.tables[node].insert(network.tables[node].end(), numbers.begin(), numbers.end());
+    }
+}
+
 } // namespace
 
 // Each number may be off by half of its last digit, taken to be the second or third.
@@ -187,8 +223,7 @@ bool sums_to_one(std::span<const double> numbers) {
 }
 
 std::string row_numbers(const Network& network, Node node, std::size_t row, std::string_view separator) {
-    const std::size_t width = network.state_count(node);
-    return join(std::span(network.tables[node]).subspan(row * width, width), separator, number_text);
+    return join(network.row(node, row), separator, number_text);
 }
 
 void WrittenNetwork::take_agrum_order() {
@@ -232,7 +267,11 @@ Network WrittenNetwork::assemble(std::vector<std::string>& warnings) {
             throw InputError(variables[node].name.position(),
                              fmt::format("'{}' has no table", network.name(node)));
         }
-        Filler(network, node, *this, warnings).fill(*table_of[node]);
+        if (network.continuous(node)) {
+            fill_equations(network, node, *table_of[node]);
+        } else {
+            Filler(network, node, *this, warnings).fill(*table_of[node]);
+        }
     }
     return network;
 }

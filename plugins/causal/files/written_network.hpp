@@ -9,6 +9,15 @@ struct WrittenNetwork {
     struct Variable {
         Config name;
         std::vector<Config> states{};
+        bool continuous = false;
+    };
+
+    struct Equation {
+        Position position;
+        double intercept = 0;
+        /// Parents with their coefficients.
+        std::vector<std::pair<Config, double>> terms{};
+        double sd = 0;
     };
 
     struct Numbers {
@@ -28,6 +37,8 @@ struct WrittenNetwork {
         std::vector<Numbers> named{};
         /// For the rows that are not given.
         std::optional<Numbers> fallback{};
+        /// Of a continuous child, in the order of rows.
+        std::vector<Equation> equations{};
     };
 
     std::vector<Variable> variables;

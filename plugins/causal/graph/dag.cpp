@@ -33,6 +33,27 @@ Nodes without(Nodes nodes, const Nodes& unwanted) {
     return nodes;
 }
 
+std::pair<Nodes, Nodes> split_by(const Nodes& nodes, const Flags& set) {
+    std::pair<Nodes, Nodes> parts;
+    for (const Node node : nodes) {
+        (set[node] ? parts.second : parts.first).push_back(node);
+    }
+    return parts;
+}
+
+Dag Dag::of(const std::vector<std::string>& names, const std::vector<Nodes>& parents) {
+    DagBuilder builder;
+    for (const std::string& name : names) {
+        builder.add(name);
+    }
+    for (Node node = 0; node < parents.size(); ++node) {
+        for (const Node parent : parents[node]) {
+            builder.add_edge(parent, node);
+        }
+    }
+    return std::move(builder).build();
+}
+
 std::size_t Dag::edge_count() const {
     std::size_t count = 0;
     for (const Nodes& sources : parents_) {
@@ -130,6 +151,7 @@ Node DagBuilder::add(const std::string& name, const Position& position) {
         dag_.parents_.emplace_back();
         dag_.children_.emplace_back();
         dag_.latent_.push_back(false);
+        dag_.continuous_.push_back(false);
     }
     return entry->second;
 }
@@ -218,6 +240,7 @@ void Dag::exchange(State& state) {
     state(parents_);
     state(children_);
     state(latent_);
+    state(continuous_);
     state(order_);
     for (Node node = 0; state.restoring() && node < size(); ++node) {
         by_name_[names_[node]] = node;

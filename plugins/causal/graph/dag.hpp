@@ -16,6 +16,8 @@ using Flags = std::vector<bool>;
 Nodes members(const Flags& flags);
 Nodes joined(Nodes first, const Nodes& second);
 Nodes without(Nodes nodes, const Nodes& unwanted);
+/// Those that are not in the set, and those that are.
+std::pair<Nodes, Nodes> split_by(const Nodes& nodes, const Flags& set);
 
 /// A directed acyclic graph of named variables. Each plugin has its own copy of this code, so the type is
 /// exported for `dynamic_cast` to know it across them.
@@ -24,12 +26,17 @@ public:
     /// The name under which steps need and yield one.
     static constexpr const char* product = "graph";
 
+    /// From each variable's parents. Throws InputError for a cycle.
+    static Dag of(const std::vector<std::string>& names, const std::vector<Nodes>& parents);
+
     [[nodiscard]] std::size_t size() const { return names_.size(); }
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
     [[nodiscard]] const std::string& name(Node node) const { return names_[node]; }
     [[nodiscard]] const Nodes& parents(Node node) const { return parents_[node]; }
     [[nodiscard]] const Nodes& children(Node node) const { return children_[node]; }
     [[nodiscard]] bool latent(Node node) const { return latent_[node]; }
+    /// False also where the graph does not say.
+    [[nodiscard]] bool continuous(Node node) const { return continuous_[node]; }
     [[nodiscard]] bool has_edge(Node from, Node to) const {
         return std::ranges::count(parents_[to], from) > 0;
     }
@@ -47,6 +54,10 @@ public:
     /// The names in the order of their code points.
     [[nodiscard]] std::vector<std::string> sorted_names(const Nodes& nodes) const;
 
+    /// The discrete ones among them, and the continuous ones.
+    [[nodiscard]] std::pair<Nodes, Nodes> by_kind(const Nodes& nodes) const {
+        return split_by(nodes, continuous_);
+    }
     [[nodiscard]] Flags flags(const Nodes& nodes) const;
     /// Both include the nodes themselves.
     [[nodiscard]] Flags ancestors(const Nodes& nodes) const { return reach(nodes, parents_); }
@@ -55,6 +66,7 @@ public:
     [[nodiscard]] Dag without_edges(const std::function<bool(Node from, Node to)>& cut) const;
     [[nodiscard]] Dag without_edges_from(const Nodes& nodes) const;
     void hide(Node node) { latent_[node] = true; }
+    void set_continuous(Node node, bool is_so) { continuous_[node] = is_so; }
     void exchange(State& state) override;
 
     /// If the arrows were not given as causes, a warning for every step that reads them so.
@@ -69,6 +81,7 @@ private:
     std::vector<Nodes> parents_;
     std::vector<Nodes> children_;
     Flags latent_;
+    Flags continuous_;
     Nodes order_;
 };
 

@@ -177,7 +177,7 @@ constexpr const char* specification = R"({{
   "resolve": {{"scale": {{"fill": "independent", "stroke": "independent"}}}},
   "layer": [
     {{"transform": [{{"filter": "datum.part == 'line'"}}], "mark": {{"type": "rule", "strokeWidth": 1.6}},
-     "encoding": {{"x2": {{"field": "x2"}}, "y2": {{"field": "y2"}}, "stroke": {2}}}}},
+     "encoding": {{"x2": {{"field": "x2"}}, "y2": {{"field": "y2"}}, "stroke": {2}{5}}}}},
     {{"transform": [{{"filter": "datum.part == 'head'"}}],
      "mark": {{"type": "point", "shape": "M0 -1L0.7 1L-0.7 1Z", "size": 90, "opacity": 1, "strokeWidth": 0}},
      "encoding": {{"angle": {{"field": "angle", "type": "quantitative", "scale": null}}, "fill": {3}}}}},
@@ -188,7 +188,13 @@ constexpr const char* specification = R"({{
     {{"transform": [{{"filter": "datum.part == 'name'"}}], "mark": {{"type": "text", "fontSize": 12, "color": "#111111"}},
      "encoding": {{"text": {{"field": "name"}}}}}}]}})";
 
-void draw_arrow(Table& table, const std::vector<Spot>& spots, const Nodes& route, const std::string& role) {
+constexpr const char* by_strength = R"(,
+    "strokeWidth": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.3, 4]},
+      "legend": {"title": "share of resamples", "orient": "bottom", "values": [0.25, 0.5, 1], "format": ".0%"}},
+    "tooltip": {"field": "strength", "type": "quantitative", "format": ".0%"})";
+
+void draw_arrow(Table& table, const std::vector<Spot>& spots, const Nodes& route, const std::string& role,
+                double strength) {
     // An arrow meets a box on the side that it comes from, so that several heads stay apart.
     const auto meeting = [](const Spot& spot, const Spot& other) {
         return spot.x + (spot.width / 2 - 6) * std::tanh((other.x - spot.x) / 120);
@@ -205,11 +211,12 @@ void draw_arrow(Table& table, const std::vector<Spot>& spots, const Nodes& route
             const double angle = std::atan2(to_x - from_x, from_y - to_y);
             to_x -= 5 * std::sin(angle);
             to_y += 5 * std::cos(angle);
-            table.rows.push_back({"head", role, "", to_x, to_y, 0, 0, angle * 180 / std::numbers::pi});
+            table.rows.push_back(
+                {"head", role, "", to_x, to_y, 0, 0, angle * 180 / std::numbers::pi, strength});
         } else {
-            table.rows.push_back({"line", role, "", to_x, to_y, to_x, to.y() + half_box, 0});
+            table.rows.push_back({"line", role, "", to_x, to_y, to_x, to.y() + half_box, 0, strength});
         }
-        table.rows.push_back({"line", role, "", from_x, from_y, to_x, to_y, 0});
+        table.rows.push_back({"line", role, "", from_x, from_y, to_x, to_y, 0, strength});
     }
 }
 
@@ -232,7 +239,7 @@ void add_graph_figure(Results& results, const Dag& dag, const Marks& marks, std:
         width = std::max(width, spot.x + spot.width / 2 + gap);
         height = std::max(height, spot.y() + 2 * half_box);
     }
-    Table table{"graph", {"part", "role", "name", "x", "y", "x2", "y2", "angle"}};
+    Table table{"graph", {"part", "role", "name", "x", "y", "x2", "y2", "angle", "strength"}};
     Legend arrows;
     for (const Nodes& route : layout.routes) {
         const auto on = [&](const std::vector<Path>& paths) {
@@ -242,7 +249,8 @@ void add_graph_figure(Results& results, const Dag& dag, const Marks& marks, std:
                    on(marks.open)         ? arrows.use("open path", "#d55e00")
                    : on(marks.causal)     ? arrows.use("causal path", "#009e73")
                    : on(marks.unoriented) ? arrows.use("either direction", "#e69f00")
-                                          : arrows.use("arrow", "#888888"));
+                                          : arrows.use("arrow", "#888888"),
+                   marks.strengths.empty() ? 1 : marks.strengths.at({route[0], route.back()}));
     }
     Legend boxes;
     for (Node node = 0; node < dag.size(); ++node) {
@@ -254,13 +262,14 @@ void add_graph_figure(Results& results, const Dag& dag, const Marks& marks, std:
                                                                      : boxes.use("observed", "#e8e8e8");
         const Spot& spot = layout.spots[node];
         table.rows.push_back({"box", role, "", spot.x - spot.width / 2, spot.y() - half_box,
-                              spot.x + spot.width / 2, spot.y() + half_box, 0});
-        table.rows.push_back({"name", role, label_of(dag.name(node)), spot.x, spot.y(), 0, 0, 0});
+                              spot.x + spot.width / 2, spot.y() + half_box, 0, 1.0});
+        table.rows.push_back({"name", role, label_of(dag.name(node)), spot.x, spot.y(), 0, 0, 0, 1.0});
     }
-    results.figures.push_back({std::move(title), std::move(caption),
-                               fmt::format(fmt::runtime(specification), std::ceil(width), height,
-                                           arrows.channel(true), arrows.channel(false), boxes.channel(true)),
-                               std::move(table)});
+    results.figures.push_back(
+        {std::move(title), std::move(caption),
+         fmt::format(fmt::runtime(specification), std::ceil(width), height, arrows.channel(true),
+                     arrows.channel(false), boxes.channel(true), marks.strengths.empty() ? "" : by_strength),
+         std::move(table)});
 }
 
 } // namespace credence::causal

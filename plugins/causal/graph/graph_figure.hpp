@@ -21,6 +21,8 @@ struct Marks {
     std::vector<Path> causal{};
     /// Arrows that might as well point the other way.
     std::vector<Path> unoriented{};
+    /// If given, each arrow's strength from 0 to 1, by its two ends, which its width shows.
+    std::map<std::pair<Node, Node>, double> strengths{};
 };
 
 /// Adds a picture in layers, causes above effects, if figures are wanted and the graph is small enough to

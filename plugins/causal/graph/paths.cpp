@@ -79,6 +79,41 @@ std::optional<Path> open_path(const Dag& dag, const Nodes& from, const Nodes& to
     return std::nullopt;
 }
 
+// Separation among the ancestors of both is separation in their moral graph, where each family is joined up.
+std::optional<Nodes> nearest_separator(const Dag& dag, Node from, Node to, const Flags& usable) {
+    const Flags among = dag.ancestors({from, to});
+    const auto reach = [&](Node start, const Flags& walls) {
+        Flags reached = dag.flags({start});
+        Flags entered(dag.size());
+        for (Nodes pending{start}; !pending.empty();) {
+            Nodes heads = dag.children(pending.back());
+            heads.push_back(pending.back());
+            pending.pop_back();
+            for (const Node head : heads) {
+                for (const Node member :
+                     among[head] && !entered[head] ? joined(dag.parents(head), {head}) : Nodes()) {
+                    if (!reached[member] && !walls[member]) {
+                        pending.push_back(member);
+                    }
+                    reached[member] = true;
+                }
+                entered[head] = true;
+            }
+        }
+        return reached;
+    };
+    Flags walls = reach(from, usable);
+    if (walls[to]) {
+        return std::nullopt;
+    }
+    for (Node node = 0; node < dag.size(); ++node) {
+        walls[node] = walls[node] && usable[node] && node != from;
+    }
+    Nodes separator = members(reach(to, walls));
+    std::erase_if(separator, [&](Node node) { return !walls[node]; });
+    return separator;
+}
+
 PathList list_paths(const Dag& dag, const Nodes& from, const Nodes& to, std::size_t most) {
     constexpr std::size_t most_work = 2'000'000;
     const Flags is_start = dag.flags(from);

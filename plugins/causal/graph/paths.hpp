@@ -11,6 +11,10 @@ using Path = Nodes;
 /// The three sets have no node in common.
 std::optional<Path> open_path(const Dag& dag, const Nodes& from, const Nodes& to, const Nodes& given);
 
+/// Usable nodes that d-separate two nodes, as near the first as can be, and none of them needless. There are
+/// none if no usable set does.
+std::optional<Nodes> nearest_separator(const Dag& dag, Node from, Node to, const Flags& usable);
+
 /// Paths between two sets, open or not, the shortest first.
 struct PathList {
     std::vector<Path> paths;

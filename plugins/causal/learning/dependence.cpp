@@ -1,5 +1,7 @@
 #include "learning/dependence.hpp"
 
+#include "learning/independence_test.hpp"
+
 #include <credence/config.hpp>
 #include <credence/detail/lists.hpp>
 
@@ -85,6 +87,9 @@ double chi_squared_score(const Cases& cases, Node first, Node second) {
 } // namespace
 
 std::string dependence_of(const Cases& cases, Node first, Node second, double level) {
+    if (cases.continuous(first) || cases.continuous(second)) {
+        return IndependenceTest(cases)(first, second, {}).p_value < level ? "correlated" : "";
+    }
     const double correlation = correlation_of(cases, first, second);
     if (is_beyond_chance(std::abs(correlation) * std::sqrt(cases.total - 1), level)) {
         return fmt::format("correlated by {:.2f}", correlation);

@@ -16,16 +16,6 @@ Option pseudo_count_option() {
             .range = {0, 1e15, true, true}};
 }
 
-std::vector<Names> known_states(const Dag& graph) {
-    std::vector<Names> states(graph.size());
-    if (const auto* network = dynamic_cast<const Network*>(&graph)) {
-        for (Node node = 0; node < graph.size(); ++node) {
-            states[node] = network->states(node);
-        }
-    }
-    return states;
-}
-
 void report_learnt(Results& results, const Network& network, const Tables& counts, double log_likelihood,
                    double cases, double pseudo_count) {
     results.set("log_likelihood", log_likelihood);
@@ -37,7 +27,7 @@ void report_learnt(Results& results, const Network& network, const Tables& count
     std::string example;
     for (Node node = 0; node < network.size(); ++node) {
         const std::size_t width = network.state_count(node);
-        for (std::size_t row = 0; row < network.row_count(node); ++row) {
+        for (std::size_t row = 0; width > 0 && row < network.row_count(node); ++row) {
             const std::span seen(&counts[node][row * width], width);
             if (total_of(seen) == 0 && ++empty_rows == 1) {
                 example = fmt::format("'{}' given {}", network.name(node), network.row_text(node, row));

@@ -16,6 +16,7 @@ constexpr double safe_total = 1e-200;
 struct Plain {
     static constexpr double one = 1;
     static double of(double probability) { return probability; }
+    static double of_log(double logarithm) { return std::exp(logarithm); }
     static double times(double left, double right) { return left * right; }
     static double plus(double left, double right) { return left + right; }
     /// What stays in a clique once its message has left: the probability given the rest of the clique.
@@ -29,6 +30,7 @@ struct Plain {
 struct Logarithms {
     static constexpr double one = 0;
     static double of(double probability) { return std::log(probability); }
+    static double of_log(double logarithm) { return logarithm; }
     static double times(double left, double right) { return left + right; }
     static double plus(double left, double right) {
         const double larger = std::max(left, right);
@@ -62,17 +64,17 @@ Elimination Scope::plan(const Network& network, const Progress& progress) const 
             sizes.push_back(free[node].size());
         }
     }
-    std::vector<Nodes> groups;
+    std::vector<Nodes> joined_up;
     const auto add = [&](Nodes group) {
         std::erase_if(group, [&](Node node) { return free[node].empty(); });
         std::transform(group.begin(), group.end(), group.begin(), [&](Node node) { return number[node]; });
-        groups.push_back(std::move(group));
+        joined_up.push_back(std::move(group));
     };
     for (const Node node : families) {
         add(family_of(network, node));
     }
-    add(together);
-    Elimination order = eliminate(sizes, groups, progress);
+    std::ranges::for_each(groups, add);
+    Elimination order = eliminate(sizes, joined_up, progress);
     for (Nodes& clique : order.cliques) {
         std::transform(clique.begin(), clique.end(), clique.begin(), [&](Node node) { return nodes[node]; });
     }
@@ -98,7 +100,8 @@ void require_room(const Network& network, const Elimination& order, double memor
         std::move(hint));
 }
 
-JunctionTree::JunctionTree(const Network& network, const Scope& scope, const Elimination& order)
+JunctionTree::JunctionTree(const Network& network, const Scope& scope, const Elimination& order,
+                           std::vector<LogFactor> factors)
     : network_(network) {
     for (const Nodes& nodes : order.cliques) {
         turns_.emplace_back(nodes[0], cliques_.size());
@@ -123,6 +126,17 @@ JunctionTree::JunctionTree(const Network& network, const Scope& scope, const Eli
             cliques_[turn].families.push_back({node, walk(cliques_[turn], family, true)});
         } else {
             constants_.push_back(node);
+        }
+    }
+    for (LogFactor& factor : factors) {
+        const double largest = std::ranges::max(factor.logs);
+        log_scale_ += largest;
+        if (!factor.nodes.empty() && largest > -infinity) {
+            for (double& logarithm : factor.logs) {
+                logarithm -= largest;
+            }
+            Clique& clique = cliques_[home(factor.nodes)];
+            clique.factors.push_back({std::move(factor.logs), walk(clique, factor.nodes, true)});
         }
     }
 }
@@ -153,7 +167,7 @@ Walk JunctionTree::walk(const Clique& clique, const Nodes& nodes, bool all_state
 }
 
 double JunctionTree::log_constant(const Tables& tables, const States& states) const {
-    double sum = 0;
+    double sum = log_scale_;
     double product = 1;
     for (const Node node : constants_) {
         const double entry = tables[node][network_.cell(node, states)];
@@ -187,6 +201,11 @@ double JunctionTree::upwards(const Tables& tables, const States& states, Work& w
                 cells, &tables[family.node][network_.cell(family.node, states)],
                 [](double& cell, double entry) { cell = Algebra::times(cell, Algebra::of(entry)); });
         }
+        for (const Factor& factor : clique.factors) {
+            factor.walk.each(cells, factor.logs.data(), [](double& cell, double entry) {
+                cell = Algebra::times(cell, Algebra::of_log(entry));
+            });
+        }
         report(work, clique.start);
         std::copy_n(cells, block, message);
         for (std::size_t state = 1; state < clique.states.size(); ++state) {
@@ -210,6 +229,14 @@ double JunctionTree::upwards(const Tables& tables, const States& states, Work& w
 double JunctionTree::collect(const Tables& tables, const States& states, Work& work) const {
     const double log_sum = upwards<Plain>(tables, states, work);
     return std::isnan(log_sum) ? upwards<Logarithms>(tables, states, work) : log_sum;
+}
+
+std::pair<Nodes, std::vector<double>> JunctionTree::conditional(Node node, const Work& work) const {
+    Nodes family = clique_of(node).nodes;
+    std::rotate(family.begin(), family.begin() + 1, family.end());
+    std::vector<double> table = joint(family, work);
+    family.pop_back();
+    return {std::move(family), std::move(table)};
 }
 
 void JunctionTree::distribute(Work& work) const {

@@ -14,11 +14,17 @@ struct Scope {
     Nodes families;
     /// For each node, the states that the sum runs over: at least two, or none if the node is fixed.
     std::vector<States> free;
-    /// Free nodes whose joint distribution is wanted.
-    Nodes together{};
+    /// Free nodes that must share a clique, as a factor joins them or their joint distribution is wanted.
+    std::vector<Nodes> groups{};
 
     /// An order for the free nodes. It allocates no table.
     [[nodiscard]] Elimination plan(const Network& network, const Progress& progress = {}) const;
+};
+
+/// A further term of the product: its log at all states of some free nodes, the last changing fastest.
+struct LogFactor {
+    Nodes nodes;
+    std::vector<double> logs;
 };
 
 /// The memory that a tree on this order needs.
@@ -26,8 +32,9 @@ double gibibytes(const Elimination& order);
 /// Throws InputError, with the size and the variables at fault, if the order needs more than `memory` GiB.
 void require_room(const Network& network, const Elimination& order, double memory, std::string hint);
 
-/// A junction tree with one clique for each free node. It holds no numbers, so threads may share it, and it
-/// serves any tables and any states of the fixed nodes. In those `states`, a free node's entry is 0.
+/// A junction tree with one clique for each free node. A calculation does not change it, so threads may share
+/// it, and it serves any tables and any states of the fixed nodes. In those `states`, a free node's entry is
+/// 0.
 class JunctionTree {
 public:
     /// The numbers of one calculation.
@@ -38,15 +45,19 @@ public:
         std::vector<double> message{};
     };
 
-    JunctionTree(const Network& network, const Scope& scope, const Elimination& order);
+    JunctionTree(const Network& network, const Scope& scope, const Elimination& order,
+                 std::vector<LogFactor> factors = {});
 
     /// The log of the sum: that is, of the probability of the fixed states.
     double collect(const Tables& tables, const States& states, Work& work) const;
+    /// After a `collect` that is finite: the posterior of a free node given some others, as those parents and
+    /// a network's table. The arrows from all such parents form no cycle.
+    [[nodiscard]] std::pair<Nodes, std::vector<double>> conditional(Node node, const Work& work) const;
     /// After a `collect` that is finite, leaves in each clique its posterior, for the next three.
     void distribute(Work& work) const;
     /// Of a free node, for each of its states in the network.
     [[nodiscard]] std::vector<double> marginal(Node node, const Work& work) const;
-    /// Of the nodes that the scope keeps together, for all their states, the last changing fastest.
+    /// Of one of the scope's groups, for all their states, the last changing fastest.
     [[nodiscard]] std::vector<double> joint(const Nodes& nodes, const Work& work) const;
     /// Adds each family's posterior, times `weight`.
     void count(const States& states, double weight, const Work& work, Tables& counts) const;
@@ -63,6 +74,12 @@ private:
         Walk walk;
     };
 
+    struct Factor {
+        /// The largest is 0.
+        std::vector<double> logs;
+        Walk walk;
+    };
+
     /// Its own node changes slowest, so summing that out adds whole blocks.
     struct Clique {
         Nodes nodes;
@@ -72,6 +89,7 @@ private:
         /// The cells for one of those states.
         std::size_t block = 1;
         std::vector<Family> families{};
+        std::vector<Factor> factors{};
         std::size_t parent = none;
         /// From the parent's cells to those of a block.
         Walk from_parent{};
@@ -93,6 +111,8 @@ private:
     std::vector<std::pair<Node, std::size_t>> turns_;
     /// The families that have no free node.
     Nodes constants_;
+    /// What was taken out of the factors.
+    double log_scale_ = 0;
     std::size_t cells_ = 0;
     std::size_t longest_block_ = 0;
 };

@@ -14,8 +14,17 @@ Network::Network(Dag dag, std::vector<Names> states) : Dag(std::move(dag)), stat
     std::vector<double> cells;
     double total = 0;
     for (Node node = 0; node < size(); ++node) {
-        cells.push_back(static_cast<double>(state_count(node)));
-        for (const Node parent : parents(node)) {
+        Nodes& discrete = switches_.emplace_back(parents(node));
+        std::erase_if(discrete, [&](Node parent) { return states_[parent].empty(); });
+        set_continuous(node, states_[node].empty());
+        if (!continuous(node) && discrete.size() < parents(node).size()) {
+            throw InputError(
+                fmt::format("the discrete '{}' has the continuous parent '{}', which a network can't hold",
+                            name(node), name(inputs(node)[0])),
+                "group that parent's values into a few states, or fit the child with a regression");
+        }
+        cells.push_back(static_cast<double>(width(node)));
+        for (const Node parent : discrete) {
             cells.back() *= static_cast<double>(state_count(parent));
         }
         total += cells.back();
@@ -28,8 +37,7 @@ Network::Network(Dag dag, std::vector<Names> states) : Dag(std::move(dag)), stat
                                      parents(largest).size()));
     }
     for (Node node = 0; node < size(); ++node) {
-        tables.emplace_back(static_cast<std::size_t>(cells[node]),
-                            1 / static_cast<double>(state_count(node)));
+        tables.emplace_back(static_cast<std::size_t>(cells[node]), 1 / static_cast<double>(width(node)));
     }
 }
 
@@ -42,10 +50,10 @@ std::size_t Network::state(Node node, const Config& name) const {
 }
 
 States Network::row_states(Node node, std::size_t row) const {
-    States found(parents(node).size());
+    States found(switches(node).size());
     for (std::size_t place = found.size(); place-- > 0;) {
-        found[place] = row % state_count(parents(node)[place]);
-        row /= state_count(parents(node)[place]);
+        found[place] = row % state_count(switches(node)[place]);
+        row /= state_count(switches(node)[place]);
     }
     return found;
 }
@@ -53,7 +61,7 @@ States Network::row_states(Node node, std::size_t row) const {
 std::string Network::row_text(Node node, std::size_t row) const {
     const States found = row_states(node, row);
     return join(indices(found.size()), ", ", [&](std::size_t place) {
-        const Node parent = parents(node)[place];
+        const Node parent = switches(node)[place];
         return name(parent) + " = " + states_[parent][found[place]];
     });
 }
@@ -61,7 +69,7 @@ std::string Network::row_text(Node node, std::size_t row) const {
 std::size_t Network::parameter_count() const {
     std::size_t count = 0;
     for (Node node = 0; node < size(); ++node) {
-        count += row_count(node) * (state_count(node) - 1);
+        count += row_count(node) * (continuous(node) ? width(node) : state_count(node) - 1);
     }
     return count;
 }
@@ -91,6 +99,7 @@ const Network* find_network(const StepContext& context) {
 void Network::exchange(State& state) {
     Dag::exchange(state);
     state(states_);
+    state(switches_);
     state(tables);
 }
 

@@ -1,18 +1,14 @@
+#include "estimands/estimates.hpp"
 #include "estimands/identification.hpp"
-#include "estimands/plug_in.hpp"
 #include "graph/question.hpp"
 #include "graph_question.hpp"
-#include "limits.hpp"
+#include "learning/observations.hpp"
 
 #include <credence/detail/lists.hpp>
 #include <credence/plugin.hpp>
 #include <credence/sdk/detail/steps.hpp>
 
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <atomic>
-#include <map>
 
 namespace credence::causal {
 namespace {
@@ -29,158 +25,15 @@ constexpr const char* points = R"({
     "layer": [
       {"mark": "rule", "encoding": {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}}},
       {"mark": {"type": "point", "filled": true, "size": 60, "opacity": 1, "tooltip": true},
-       "encoding": {"x": {"field": "probability", "type": "quantitative", "title": "probability",
+       "encoding": {"x": {"field": "estimate", "type": "quantitative", "title": "estimate",
                           "scale": {"zero": false}}}}]}})";
-
-/// The effect of one variable on another, in some cases. Its tables have a row for each treatment.
-class Estimate {
-public:
-    Estimate(const Cases& cases, const Formula& estimand, Node treatment, Node outcome)
-        : cases_(cases), estimand_(estimand), treatments_{treatment}, outcome_(outcome),
-          width_(cases.states[outcome].size()),
-          observational_(plug_in(cases.weights, PlugIn::Fill::zero)
-                             .evaluate(probability({outcome}, treatments_), {treatment, outcome})) {
-        scale_rows(observational_);
-    }
-
-    [[nodiscard]] const std::vector<double>& observational() const { return observational_; }
-
-    /// It is NaN for a treatment that no case had.
-    [[nodiscard]] std::vector<double> interventional(const std::vector<double>& weights) const {
-        std::vector<double> cells = evaluate(weights, PlugIn::Fill::pooled);
-        scale_rows(cells);
-        for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-            cells[cell] = std::isnan(observational_[cell]) ? not_a_number : cells[cell];
-        }
-        return cells;
-    }
-
-    void warn_of_gaps(const Dag& dag, bool bounded, Results& results) const {
-        const std::vector<double> known = evaluate(cases_.weights, PlugIn::Fill::zero);
-        const std::vector<double> given = interventional(cases_.weights);
-        const Node treatment = treatments_[0];
-        double furthest = 0;
-        for (std::size_t start = 0; start < known.size(); start += width_) {
-            if (std::isnan(observational_[start])) {
-                results.warnings.push_back(fmt::format("no row has {} = {}, so its effect is unknown",
-                                                       dag.name(treatment),
-                                                       cases_.states[treatment][start / width_]));
-                continue;
-            }
-            double distance = 0;
-            for (std::size_t cell = start; cell < start + width_; ++cell) {
-                distance += std::isnan(given[cell]) ? 1 : std::abs(given[cell] - known[cell]);
-            }
-            furthest = std::max(furthest, distance);
-        }
-        if (furthest > 1e-12) {
-            results.warnings.push_back(fmt::format(
-                "a stratum lacks a treatment (no overlap, or positivity){}. The treatment's rows from all "
-                "strata stand in there, so {}. Merge strata, or keep only those with every treatment",
-                gaps_text(dag),
-                bounded
-                    ? fmt::format("a probability may be off by up to {:.2g} beyond its interval", furthest)
-                    : "the effect may be far off"));
-        }
-    }
-
-private:
-    [[nodiscard]] PlugIn plug_in(const std::vector<double>& weights, PlugIn::Fill fill) const {
-        return {cases_, weights, treatments_, fill};
-    }
-
-    [[nodiscard]] std::vector<double> evaluate(const std::vector<double>& weights, PlugIn::Fill fill) const {
-        return plug_in(weights, fill).evaluate(estimand_, {treatments_[0], outcome_});
-    }
-
-    void scale_rows(std::vector<double>& cells) const {
-        for (std::size_t start = 0; start < cells.size(); start += width_) {
-            const std::span row(&cells[start], width_);
-            const double sum = total_of(row);
-            for (double& cell : row) {
-                cell = sum > 0 ? cell / sum : not_a_number;
-            }
-        }
-    }
-
-    [[nodiscard]] std::string gaps_text(const Dag& dag) const {
-        std::string text;
-        for (const PlugIn::Gap& gap : plug_in(cases_.weights, PlugIn::Fill::zero).gaps(estimand_)) {
-            text += text.empty() ? ": no row has " : "; none has ";
-            for (std::size_t place = 0; place < gap.nodes.size(); ++place) {
-                text += fmt::format("{}{} = {}", place == 0 ? "" : " and ", dag.name(gap.nodes[place]),
-                                    cases_.states[gap.nodes[place]][gap.states[place]]);
-            }
-        }
-        return text;
-    }
-
-    const Cases& cases_;
-    const Formula& estimand_;
-    Nodes treatments_;
-    Node outcome_;
-    std::size_t width_;
-    std::vector<double> observational_;
-};
-
-/// Adds to each stratum a part of a case whose outcome is unknown, which is a last state of its own. A
-/// treatment's parts have the length 1/2, and are in proportion to how many cases each case there stands for.
-/// The bootstrap alone finds no variance in a stratum whose few cases agree, and the parts make up for that.
-Cases with_unknown_outcomes(Cases cases, Node treatment, Node outcome) {
-    using Stratum = std::vector<Cases::Code>;
-    const auto untreated = [&](Stratum stratum) {
-        stratum[treatment] = 0;
-        return stratum;
-    };
-    std::map<Stratum, double> parts;
-    std::map<Stratum, double> totals;
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-        Stratum stratum;
-        for (const std::vector<Cases::Code>& column : cases.columns) {
-            stratum.push_back(column.empty() ? Cases::missing : column[index]);
-        }
-        stratum[outcome] = static_cast<Cases::Code>(cases.states[outcome].size());
-        parts[stratum] += cases.weights[index];
-        totals[untreated(stratum)] += cases.weights[index];
-    }
-    std::vector<double> lengths(cases.states[treatment].size());
-    for (auto& [stratum, part] : parts) {
-        part = totals[untreated(stratum)] / part;
-        lengths[stratum[treatment]] = std::hypot(lengths[stratum[treatment]], part);
-    }
-    cases.states[outcome].emplace_back();
-    for (const auto& [stratum, part] : parts) {
-        for (std::size_t node = 0; node < stratum.size(); ++node) {
-            if (!cases.columns[node].empty()) {
-                cases.columns[node].push_back(stratum[node]);
-            }
-        }
-        cases.total += cases.weights.emplace_back(part / lengths[stratum[treatment]] / 2);
-    }
-    return cases;
-}
-
-/// The equal-tailed interval of a value that lies between two ends at each draw, or NaNs.
-template <class Ends> std::pair<double, double> interval(std::size_t count, double mass, Ends ends) {
-    std::vector<double> lows(count);
-    std::vector<double> highs(count);
-    for (std::size_t draw = 0; draw < count; ++draw) {
-        std::tie(lows[draw], highs[draw]) = ends(draw);
-    }
-    if (count == 0 || any_nan(lows)) {
-        return {not_a_number, not_a_number};
-    }
-    std::ranges::sort(lows);
-    std::ranges::sort(highs);
-    const auto tail = static_cast<std::size_t>((1 - mass) / 2 * static_cast<double>(count));
-    return {lows[tail], highs[count - 1 - tail]};
-}
 
 class AdjustedEffect final : public GraphQuestion {
 public:
     explicit AdjustedEffect(const StepSetup& setup)
-        : GraphQuestion(setup, {"treatment", "outcome"}), data_(setup.labelled(nullptr)),
-          weights_(read_counts(setup)) {}
+        : GraphQuestion(setup, {"treatment", "outcome"}), observations_(setup, true) {}
+
+    [[nodiscard]] std::vector<Need> needs() const override { return observations_.needs({graph_need()}); }
 
     void run(StepContext& context) override {
         Results& results = context.results();
@@ -188,7 +41,8 @@ public:
         const Node treatment = dag.node(options().config("treatment"));
         const Node outcome = dag.node(options().config("outcome"));
         const Nodes controls = options().has("controls") ? dag.nodes(options().config("controls")) : Nodes();
-        const std::string absent = hide_absent(dag, joined({treatment, outcome}, controls));
+        const std::string absent =
+            observations_.hide_absent(dag, joined({treatment, outcome}, controls), context);
         const Identification found = choose(dag, treatment, outcome, controls);
         if (!found.estimand) {
             throw InputError(fmt::format("the effect of {} on {} is not identifiable. {}",
@@ -200,45 +54,36 @@ public:
         }
         Flags skipped = dag.flags(joined(all_nodes(*found.estimand), {treatment, outcome}));
         skipped.flip();
-        const Cases cases(*data_,
-                          {.names = dag.names(),
-                           .missing_hint = "to leave out such rows, add `missing: drop` to the data source",
-                           .skipped = skipped,
-                           .weights = weights_},
-                          results.warnings);
-        const Estimate estimate(cases, *found.estimand, treatment, outcome);
-        estimate.warn_of_gaps(dag, found.method != "general", results);
+        const Cases cases = observations_.read(
+            dag,
+            {.missing_hint = "to leave out such rows, add `missing: drop` to the data source",
+             .skipped = skipped},
+            context, results);
+        const EffectQuestion question{dag,
+                                      cases,
+                                      treatment,
+                                      outcome,
+                                      *found.estimand,
+                                      found.method != "general",
+                                      found.marks.given.nodes};
+        const Nodes measured = cases.by_kind(dag.order()).second;
+        if (!measured.empty() && found.method != "back door") {
+            throw InputError(
+                fmt::format(
+                    "'{}' is continuous, which needs an adjustment set, and the graph's method is: {}. {}",
+                    dag.name(measured[0]), found.method, found.explanation),
+                "`learn_tables`, then `query` with `do`, or a model with `effect`, can serve");
+        }
         found.report(dag, results);
-        const Cases wider = with_unknown_outcomes(cases, treatment, outcome);
-        report(estimate, cases,
-               posterior(Estimate(wider, *found.estimand, treatment, outcome), wider, context),
-               cases.states[treatment], cases.states[outcome], results);
+        const Effects effects = measured.empty() ? effects_by_frequencies(question, options(), context)
+                                                 : effects_by_regression(question, options(), context);
+        report(effects, results);
         if (results.wants_figures) {
-            draw(dag.name(treatment), dag.name(outcome), results);
+            draw(question, effects, results);
         }
     }
 
 private:
-    /// Marks as latent what the data lacks, unless it is `required`, and says so.
-    std::string hide_absent(Dag& dag, const Nodes& required) const {
-        Names columns = data_->names();
-        Nodes absent = without(dag.order(), required);
-        std::erase_if(absent,
-                      [&](Node node) { return dag.latent(node) || contains(columns, dag.name(node)); });
-        if (absent.empty() || columns.empty()) {
-            return {};
-        }
-        std::erase_if(columns, [&](const std::string& name) { return dag.find(name).has_value(); });
-        std::string advice = "list what is not measured under `latent`";
-        for (const Node node : absent) {
-            dag.hide(node);
-            const std::string near = suggest(dag.name(node), columns);
-            advice = near.ends_with('?') ? near : advice;
-        }
-        return fmt::format("the data has no column for {}, taken here as latent; {}", dag.in_words(absent),
-                           advice);
-    }
-
     [[nodiscard]] Identification choose(const Dag& dag, Node treatment, Node outcome,
                                         const Nodes& controls) const {
         if (!options().has("controls")) {
@@ -251,87 +96,47 @@ private:
         return by_adjustment(dag, {treatment}, {outcome}, controls);
     }
 
-    /// The Bayesian bootstrap (Rubin 1981): the cases' shares are Dirichlet in their counts. As [cell][draw].
-    [[nodiscard]] Tables posterior(const Estimate& estimate, const Cases& cases, StepContext& context) const {
-        const std::size_t count = options().count("draws");
-        if (estimate.observational().size() * count > limit::table_cells) {
-            throw InputError(options().config("draws").position(),
-                             fmt::format("{} draws of {} probabilities are more than the limit of {} numbers",
-                                         count, estimate.observational().size(), limit::table_cells),
-                             "group the values of the treatment and outcome, or lower `draws`");
-        }
-        Tables draws(estimate.observational().size(), std::vector<double>(count));
-        std::atomic<std::size_t> done = 0;
-        parallel_for(count, [&](std::size_t draw) {
-            context.progress(static_cast<double>(done++) / static_cast<double>(count));
-            Random random = context.random(draw);
-            std::vector<double> weights = cases.weights;
-            for (double& weight : weights) {
-                weight = std::max(random.gamma(weight), 1e-100);
-            }
-            const std::vector<double> cells = estimate.interventional(weights);
-            for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-                draws[cell][draw] = cells[cell];
-            }
-        });
-        return draws;
-    }
-
-    /// The draws have the unknown outcome too. Each end of an interval takes it as the worst for that end.
-    void report(const Estimate& estimate, const Cases& cases, const Tables& draws, const Names& treatments,
-                const Names& outcomes, Results& results) const {
-        const auto ends = [&](std::size_t cell, std::size_t draw) {
-            const std::size_t first = cell / outcomes.size() * (outcomes.size() + 1);
-            const double known = draws[first + cell % outcomes.size()][draw];
-            return std::pair(known, std::min(known + draws[first + outcomes.size()][draw], 1.0));
-        };
-        const std::size_t count = options().count("draws");
-        const std::vector<double> set = estimate.interventional(cases.weights);
-        const std::vector<double>& seen = estimate.observational();
+    static void report(const Effects& found, Results& results) {
         Table& effect = results.add_table(
             "effect", {"treatment", "outcome", "interventional", "observational", "low", "high"});
+        for (const Effects::Line& line : found.lines) {
+            effect.rows.push_back(
+                {line.treatment, line.outcome, line.interventional, line.observational, line.low, line.high});
+        }
         Table& differences =
             results.add_table("differences", {"treatment", "baseline", "outcome", "interventional",
                                               "observational", "low", "high"});
-        for (std::size_t cell = 0; cell < set.size(); ++cell) {
-            const std::string& treatment = treatments[cell / outcomes.size()];
-            const std::size_t base = cell % outcomes.size();
-            const auto [low, high] =
-                interval(count, options().number("prob"), [&](std::size_t draw) { return ends(cell, draw); });
-            effect.rows.push_back({treatment, outcomes[base], set[cell], seen[cell], low, high});
-            if (cell != base) {
-                const auto [least, most] = interval(count, options().number("prob"), [&](std::size_t draw) {
-                    return std::pair(ends(cell, draw).first - ends(base, draw).second,
-                                     ends(cell, draw).second - ends(base, draw).first);
-                });
-                differences.rows.push_back({treatment, treatments[0], outcomes[base], set[cell] - set[base],
-                                            seen[cell] - seen[base], least, most});
-            }
+        for (const Effects::Line& line : found.differences) {
+            differences.rows.push_back({line.treatment, found.lines[0].treatment, line.outcome,
+                                        line.interventional, line.observational, line.low, line.high});
         }
     }
 
-    static void draw(const std::string& treatment, const std::string& outcome, Results& results) {
+    static void draw(const EffectQuestion& question, const Effects& effects, Results& results) {
         constexpr std::size_t most_cells = 60;
-        const Table& effect = results.table("effect");
-        if (effect.rows.size() > most_cells) {
+        if (effects.lines.size() > most_cells) {
             return;
         }
-        Table table{"effect", {"treatment", "outcome", "kind", "probability", "low", "high"}};
-        for (const std::vector<Value>& row : effect.rows) {
-            const std::string dose = treatment + " = " + row[0].text();
-            const std::string result = outcome + " = " + row[1].text();
-            table.rows.push_back({dose, result, "interventional", row[2], row[4], row[5]});
-            table.rows.push_back({dose, result, "observational", row[3], row[3], row[3]});
+        const auto label = [&](Node node, const std::string& part) {
+            return question.cases.continuous(node) ? part + " of " + question.dag.name(node)
+                                                   : question.dag.name(node) + " = " + part;
+        };
+        Table table{"effect", {"treatment", "outcome", "kind", "estimate", "low", "high"}};
+        for (const Effects::Line& line : effects.lines) {
+            const std::string dose = label(question.treatment, line.treatment);
+            const std::string result = label(question.outcome, line.outcome);
+            table.rows.push_back({dose, result, "interventional", line.interventional, line.low, line.high});
+            table.rows.push_back(
+                {dose, result, "observational", line.observational, line.observational, line.observational});
         }
         results.figures.push_back(
-            {fmt::format("Setting {}, against seeing it", treatment),
+            {fmt::format("Setting {}, against seeing it", question.dag.name(question.treatment)),
              "Blue is what would happen if all had the treatment, with its interval. Grey "
-             "is the plain share among those who had it. The gap is confounding.",
+             "is what is seen among those who had it. The gap is confounding.",
              points, std::move(table)});
     }
 
-    std::unique_ptr<LabelledData> data_;
-    std::vector<double> weights_;
+    Observations observations_;
 };
 
 } // namespace
@@ -342,20 +147,21 @@ CREDENCE_PLUGIN(plugin) {
     using Type = Option::Type;
     plugin.add(StepDeclaration{
         .name = "adjusted_effect",
-        .help = "Estimates P(outcome | do(treatment)) from a graph and discrete data, beside the plain "
-                "conditional probability.",
+        .help = "Estimates what setting a treatment does to an outcome, from a graph and data, beside what "
+                "is plainly seen.",
         .options =
             {{.name = "treatment", .help = "The cause.", .required = true},
              {.name = "outcome", .help = "The effect.", .required = true},
              {.name = "controls",
               .type = Type::texts,
               .help = "A valid adjustment set of your own. By default, the estimand of `identify` is used."},
-             causal::counts_option(),
+             causal::Observations::counts_option(),
+             causal::Observations::continuous_option(),
              mass_option("The mass of each interval."),
              {.name = "draws",
               .type = Type::number,
               .preset = "2000",
-              .help = "Of the Bayesian bootstrap, for the intervals.",
+              .help = "Of the Bayesian bootstrap, for the intervals from discrete data.",
               .range = range::whole(0, 1'000'000)}},
         .make = [](const StepSetup& setup) { return std::make_unique<causal::AdjustedEffect>(setup); }});
 }

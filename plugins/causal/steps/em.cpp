@@ -1,6 +1,7 @@
 #include "graph/question.hpp"
 #include "learning/expectation.hpp"
 #include "learning/learnt.hpp"
+#include "learning/observations.hpp"
 #include "limits.hpp"
 
 #include <credence/detail/lists.hpp>
@@ -118,29 +119,29 @@ void report_responsibilities(const Expectation& expectation, const Network& netw
 class Em final : public Step {
 public:
     explicit Em(const StepSetup& setup)
-        : options_(setup.options()), data_(setup.labelled(nullptr)),
-          weights_(read_counts(setup)), rules_{options_.count("iterations"), options_.number("tolerance"),
-                                               options_.number("pseudo_count")} {
+        : options_(setup.options()),
+          observations_(setup, false), rules_{options_.count("iterations"), options_.number("tolerance"),
+                                              options_.number("pseudo_count")} {
         for (const Config::Entry& entry : options_.config("states").entries()) {
             named_states(entry.value, {});
         }
     }
 
     [[nodiscard]] std::vector<Need> needs() const override {
-        return options_.has("from") ? std::vector{graph_need()}
-                                    : std::vector{graph_need(), network_need(true)};
+        return observations_.needs(options_.has("from") ? std::vector{graph_need()}
+                                                        : std::vector{graph_need(), network_need(true)});
     }
 
     void run(StepContext& context) override {
         Results& results = context.results();
         const Network* start = find_start(context);
         const Dag& graph = start != nullptr ? *start : *find_graph(context);
-        Cases::Request request = describe(graph, results);
+        Cases::Request request = describe(graph, observations_.table(context), results);
         const Nodes hidden = members(request.skipped);
         for (Node node = 0; start != nullptr && node < graph.size(); ++node) {
             start = request.states[node].size() == start->state_count(node) ? start : nullptr;
         }
-        const Cases cases(*data_, std::move(request), results.warnings);
+        const Cases cases = observations_.read(graph, std::move(request), context, results);
         const auto network = std::make_shared<Network>(graph, cases.states);
         network->tables = start != nullptr ? start->tables : network->tables;
         const Expectation expectation(*network, cases);
@@ -174,12 +175,12 @@ private:
     }
 
     /// Finds each variable's states, and whether it is hidden.
-    [[nodiscard]] Cases::Request describe(const Dag& graph, Results& results) const {
-        Cases::Request request{.names = graph.names(), .states = known_states(graph), .weights = weights_};
+    [[nodiscard]] Cases::Request describe(const Dag& graph, LabelledData& data, Results& results) const {
+        Cases::Request request{.states = known_states(graph)};
         Flags expected(graph.size());
-        const Names columns = data_->names();
+        const Names columns = data.names();
         const auto levels = [&](const std::string& name) {
-            return contains(columns, name) ? data_->read(name).levels->labels : Names();
+            return contains(columns, name) ? data.read(name).levels->labels : Names();
         };
         for (const auto& [name, value] : options_.config("states").entries()) {
             Names& states = request.states[graph.node(name)];
@@ -266,8 +267,7 @@ private:
     }
 
     Options options_;
-    std::unique_ptr<LabelledData> data_;
-    std::vector<double> weights_;
+    Observations observations_;
     Expectation::Rules rules_;
 };
 
@@ -302,7 +302,7 @@ CREDENCE_PLUGIN(plugin) {
                              "every iteration runs.",
                      .range = range::non_negative},
                     causal::pseudo_count_option(),
-                    causal::counts_option()},
+                    causal::Observations::counts_option()},
         .yields = causal::network_products(),
         .make = [](const StepSetup& setup) { return std::make_unique<causal::Em>(setup); }});
 }

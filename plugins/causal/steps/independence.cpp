@@ -25,7 +25,8 @@ public:
         Results& results = context.results();
         results.set("separated", !path);
         results.set("explanation",
-                    fmt::format("{} on {}. {}.", subject, dag.in_words(to),
+                    fmt::format("{} on {}. {}. This speaks of the graph alone: `test_graph` asks the data.",
+                                subject, dag.in_words(to),
                                 path ? fmt::format("The path {} is open: {}", path_text(dag, *path),
                                                    read_path(dag, *path, given).reason)
                                 : list_paths(dag, from, to, 0).complete

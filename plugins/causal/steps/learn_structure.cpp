@@ -1,5 +1,10 @@
+#include "files/edges.hpp"
 #include "graph/graph_figure.hpp"
+#include "graph/question.hpp"
 #include "learning/dependence.hpp"
+#include "learning/equations.hpp"
+#include "learning/observations.hpp"
+#include "learning/strength.hpp"
 #include "learning/structure.hpp"
 #include "limits.hpp"
 
@@ -7,6 +12,8 @@
 #include <credence/plugin.hpp>
 
 #include <fmt/format.h>
+
+#include <mutex>
 
 namespace credence::causal {
 namespace {
@@ -36,42 +43,72 @@ Names chosen_columns(const Options& options, const Names& columns) {
     return names;
 }
 
+/// The restarts of a local search, and the most work of an exact one: a few seconds for the graph itself, and
+/// far less for each resample's.
+struct Effort {
+    std::size_t restarts;
+    double exact_work;
+};
+constexpr Effort main_effort{100, 4e8};
+constexpr Effort resample_effort{10, 2e7};
+
+/// What a graph is learnt from.
+struct Problem {
+    /// With no arrows.
+    Dag variables;
+    Cases cases;
+    Constraints constraints;
+    /// The warnings and notes from reading.
+    Results remarks;
+};
+
+struct Found {
+    /// Empty if the required arrows leave a variable no noise.
+    std::vector<Nodes> parents{};
+    std::vector<Nodes> compelled{};
+    double score = 0;
+    bool exact = false;
+
+    void exchange(State& state) {
+        state(parents);
+        state(compelled);
+    }
+};
+
 class LearnStructure final : public Step {
 public:
-    explicit LearnStructure(const StepSetup& setup)
-        : options_(setup.options()), data_(setup.labelled(nullptr)),
-          names_(chosen_columns(options_, data_->names())), weights_(read_counts(setup)) {}
+    explicit LearnStructure(const StepSetup& setup) : options_(setup.options()), observations_(setup, true) {
+        read_edges(options_.config("require"));
+        read_edges(options_.config("forbid"));
+    }
+
+    [[nodiscard]] std::vector<Need> needs() const override { return observations_.needs({}); }
 
     void run(StepContext& context) override {
         Results& results = context.results();
-        const Cases cases = read_cases(results);
-        const Score score(cases,
-                          options_.text("score") == "bdeu"
-                              ? std::optional(options_.number("equivalent_sample_size"))
-                              : std::nullopt,
-                          options_.count("max_parents"));
-        const Progress progress = [&](double fraction) { context.progress(fraction); };
-        const bool exact = !options_.has("restarts") && can_find_best(score);
-        const std::vector<Nodes> parents =
-            exact ? best_graph(score, progress)
-                  : good_graph(score, options_.has("restarts") ? options_.count("restarts") : 100,
-                               context.random(0), progress);
-        DagBuilder builder;
-        for (const std::string& name : names_) {
-            builder.add(name);
+        const Problem& given = problem(context);
+        results.warnings = given.remarks.warnings;
+        results.notes = given.remarks.notes;
+        const Found found = search(given.cases, given.constraints, main_effort, context.random(0), context);
+        if (found.parents.empty()) {
+            throw InputError(options_.config("require").position(),
+                             "the required arrows leave a continuous variable too few cases, or no noise, "
+                             "under some states of its parents");
         }
-        for (Node node = 0; node < parents.size(); ++node) {
-            for (const Node parent : parents[node]) {
-                builder.add_edge(parent, node);
-            }
+        const auto dag = std::make_shared<Dag>(Dag::of(given.variables.names(), found.parents));
+        for (Node node = 0; node < dag->size(); ++node) {
+            dag->set_continuous(node, given.cases.continuous(node));
         }
-        const auto dag = std::make_shared<Dag>(std::move(builder).build());
-        results.set("score", score.total(parents));
-        results.set("exact", exact);
-        const bool hides = warn_of_hidden(cases, *dag, context);
-        const std::size_t unoriented = report_edges(*dag, hides, results);
-        dag->caveat = "the graph was learnt from data, so its arrows are causes only if no common cause is "
-                      "unmeasured";
+        results.set("score", found.score);
+        results.set("exact", found.exact);
+        if (const Nodes measured = given.cases.by_kind(dag->order()).second; !measured.empty()) {
+            results.set("continuous", name_list(*dag, measured));
+        }
+        const bool hides = warn_of_hidden(given, *dag, context);
+        const std::size_t unoriented =
+            report_edges(*dag, found.compelled, hides, resample(dag->size(), context), results);
+        dag->caveat =
+            "the graph was learnt from data, so its arrows are causes only if no common cause is unmeasured";
         if (unoriented > 0) {
             dag->caveat += fmt::format(", and the data can't orient {} of them", unoriented);
         }
@@ -79,31 +116,93 @@ public:
         context.yield(Dag::product, dag);
     }
 
+    void job(std::size_t number, StepContext& context, State& answer) const override {
+        const Problem& given = problem(context);
+        Found found = search(given.cases.resampled(context.random(2 * number + 1)), given.constraints,
+                             resample_effort, context.random(2 * number + 2), context);
+        answer(found);
+    }
+
 private:
-    [[nodiscard]] Cases read_cases(Results& results) const {
-        Cases cases(*data_,
-                    {.names = names_,
-                     .missing_hint = "to leave out such rows, add `missing: drop` to the data source; to "
-                                     "leave out the column, list the others in `variables`",
-                     .weights = weights_},
-                    results.warnings);
-        for (Node node = 0; node < names_.size(); ++node) {
-            if (cases.states[node].size() > limit::learnt_states) {
-                throw InputError(fmt::format("'{}' has {} distinct values, more than the limit of {}",
-                                             names_[node], cases.states[node].size(), limit::learnt_states),
-                                 "group its values, or list the other columns in `variables`");
-            }
+    /// Read once in each process.
+    const Problem& problem(const StepContext& context) const {
+        const std::scoped_lock lock(mutex_);
+        if (problem_) {
+            return *problem_;
         }
+        Dag variables = Dag::of(chosen_columns(options_, observations_.table(context).names()), {});
+        Results remarks;
+        Cases cases = observations_.read(
+            variables,
+            {.missing_hint = "to leave out such rows, add `missing: drop` to the data source; to leave out "
+                             "the column, list the others in `variables`"},
+            context, remarks);
+        cases.require_few_states(variables.names());
         if (cases.total <= 1.001) {
             throw InputError("learn_structure needs more than one case",
                              "`counts` must be numbers of cases, not shares");
         }
-        return cases;
+        require_noise(variables, cases);
+        for (const Node node : cases.by_kind(variables.order()).second) {
+            variables.set_continuous(node, true);
+            if (options_.text("score") == "bdeu") {
+                throw InputError(options_.config("score").position(),
+                                 fmt::format("bdeu scores only discrete variables, and '{}' is continuous",
+                                             variables.name(node)),
+                                 "use bic");
+            }
+        }
+        Constraints constraints(options_, variables);
+        problem_ = std::make_unique<const Problem>(
+            Problem{std::move(variables), std::move(cases), std::move(constraints), std::move(remarks)});
+        return *problem_;
+    }
+
+    [[nodiscard]] Found search(const Cases& cases, const Constraints& constraints, const Effort& effort,
+                               Random random, StepContext& context) const {
+        Score score(cases, options_.text("score") == "bdeu"
+                               ? std::optional(options_.number("equivalent_sample_size"))
+                               : std::nullopt);
+        if (score.total(constraints.required) == -infinity) {
+            return {};
+        }
+        const Progress progress = [&](double fraction) { context.progress(fraction); };
+        const bool exact = !options_.has("restarts") && exact_work(cases) <= effort.exact_work;
+        const std::size_t restarts = options_.has("restarts")
+                                         ? options_.count("restarts") * effort.restarts / main_effort.restarts
+                                         : effort.restarts;
+        const std::vector<Set> parents = exact ? best_graph(score, constraints, progress)
+                                               : good_graph(score, constraints, restarts, random, progress);
+        return {mapped(parents, listed), mapped(compelled_parents(parents, constraints), listed),
+                score.total(parents), exact};
+    }
+
+    Strengths resample(std::size_t variables, StepContext& context) const {
+        const std::size_t count = options_.count("bootstrap");
+        Strengths strengths(variables);
+        for (State& answer : count > 0 ? context.run_jobs(count) : std::vector<State>()) {
+            Found found;
+            answer(found);
+            if (!found.parents.empty()) {
+                strengths.add(found.parents, found.compelled);
+            }
+        }
+        if (strengths.graphs() < count) {
+            context.results().warnings.push_back(
+                fmt::format("{} of {} resamples had too few cases for the required arrows, and are left out",
+                            count - strengths.graphs(), count));
+        }
+        return strengths;
     }
 
     /// Two variables with no ancestor in common, themselves included, are independent by the graph. Gives
     /// whether the data says otherwise of some.
-    bool warn_of_hidden(const Cases& cases, const Dag& dag, StepContext& context) const {
+    static bool warn_of_hidden(const Problem& problem, const Dag& dag, StepContext& context) {
+        const Cases& cases = problem.cases;
+        const std::vector<Set>& allowed = problem.constraints.allowed;
+        const auto describe = [&](Node node) {
+            return cases.continuous(node) ? "continuous" : std::to_string(cases.states[node].size());
+        };
         constexpr double false_alarms = 0.001;
         constexpr std::size_t most_listed = 3;
         const std::size_t count = dag.size();
@@ -112,15 +211,14 @@ private:
         std::vector<std::string> found;
         for (Node second = 1; second < count && found.size() < most_listed; ++second) {
             for (Node first = 0; first < second && found.size() < most_listed; ++first) {
-                bool related = false;
+                bool related = !allowed[first][second] && !allowed[second][first];
                 for (Node node = 0; node < count; ++node) {
                     related = related || (ancestry[first][node] && ancestry[second][node]);
                 }
                 if (const std::string sign = related ? "" : dependence_of(cases, first, second, level);
                     !sign.empty()) {
-                    found.push_back(fmt::format("'{}' and '{}' ({} and {} states) are {}", names_[first],
-                                                names_[second], cases.states[first].size(),
-                                                cases.states[second].size(), sign));
+                    found.push_back(fmt::format("'{}' and '{}' ({} and {} states) are {}", dag.name(first),
+                                                dag.name(second), describe(first), describe(second), sign));
                 }
                 context.progress(1);
             }
@@ -130,24 +228,28 @@ private:
                 fmt::format("the graph misses dependence: {}. The score counts every distinct value as a "
                             "state with no order, and its penalty for so many parameters outweighs the gain "
                             "from {} cases: group the values into a few states, such as low, middle and "
-                            "high, or fit continuous columns with a regression",
+                            "high, or list measurements under `continuous`",
                             fmt::join(found, "; "), number_text(cases.total)));
         }
         return !found.empty();
     }
 
     /// Gives how many could point either way.
-    static std::size_t report_edges(const Dag& dag, bool hides, Results& results) {
-        const std::vector<Nodes> compelled = compelled_parents(dag);
+    static std::size_t report_edges(const Dag& dag, const std::vector<Nodes>& compelled, bool hides,
+                                    const Strengths& strengths, Results& results) {
         Table& table = results.add_table("edges", {"from", "to", "oriented"});
         Marks marks;
-        std::string listed;
+        std::string undecided;
         for (const Node node : dag.order()) {
             for (const Node parent : dag.parents(node)) {
                 table.rows.push_back({dag.name(parent), dag.name(node), contains(compelled[node], parent)});
+                if (strengths.graphs() > 0) {
+                    table.rows.back().emplace_back(marks.strengths[{parent, node}] =
+                                                       strengths.present(parent, node));
+                }
                 if (!contains(compelled[node], parent)) {
                     marks.unoriented.push_back({parent, node});
-                    listed += (listed.empty() ? "" : ", ") + path_text(dag, marks.unoriented.back());
+                    undecided += (undecided.empty() ? "" : ", ") + path_text(dag, marks.unoriented.back());
                 }
             }
         }
@@ -156,20 +258,24 @@ private:
                                                   "much as the score's penalty for it."
                     : table.rows.empty() ? "No arrow gains as much as the score's penalty for it. A weak "
                                            "dependence may need more cases to show."
-                    : listed.empty()
+                    : undecided.empty()
                         ? "Every graph with the same independences has these arrows."
                         : fmt::format("The data can't orient {}: each points the other way in some graph "
                                       "that fits just as well.",
-                                      listed));
+                                      undecided));
+        if (strengths.graphs() > 0) {
+            table.columns.emplace_back("present");
+            results.set("stability", strengths.report(dag, results));
+        }
         add_graph_figure(results, dag, marks, "The learnt graph",
                          "Arrows show dependence. They are causes only if no common cause is unmeasured.");
         return marks.unoriented.size();
     }
 
     Options options_;
-    std::unique_ptr<LabelledData> data_;
-    Names names_;
-    std::vector<double> weights_;
+    Observations observations_;
+    mutable std::mutex mutex_;
+    mutable std::unique_ptr<const Problem> problem_;
 };
 
 } // namespace
@@ -180,9 +286,9 @@ CREDENCE_PLUGIN(plugin) {
     using Type = Option::Type;
     plugin.add(StepDeclaration{
         .name = "learn_structure",
-        .help = "Finds the graph that scores best on complete, discrete data, and says which of its arrows "
+        .help = "Finds the graph that scores best on complete data, and says which of its arrows "
                 "the data can't orient.",
-        .options =
+        .options = causal::Constraints::with_options(
             {{.name = "score",
               .preset = "bic",
               .help = "The penalised log likelihood, or the log evidence under a uniform Dirichlet prior.",
@@ -193,17 +299,19 @@ CREDENCE_PLUGIN(plugin) {
               .help = "The weight of that prior, in cases.",
               .range = {1e-6, 1e6, true, true}},
              {.name = "variables", .type = Type::texts, .help = "The columns to use. By default, all."},
-             {.name = "max_parents",
-              .type = Type::number,
-              .preset = "10",
-              .help = "The most arrows into one variable.",
-              .range = range::whole(1, 20)},
              {.name = "restarts",
               .type = Type::number,
               .help = "Searches locally, and resumes this many times from a shaken order. By default "
                       "the search is exact if that is quick, and otherwise this is 100.",
               .range = range::whole(0, 100'000)},
-             causal::counts_option()},
+             {.name = "bootstrap",
+              .type = Type::number,
+              .preset = "0",
+              .help = "Learns a graph from this many resamples of the cases too, to tell how sure each arrow "
+                      "is. Each has a tenth of the restarts.",
+              .range = range::whole(0, 100'000)},
+             causal::Observations::counts_option(),
+             causal::Observations::continuous_option()}),
         .yields = {Yield::saved<causal::Dag>()},
         .make = [](const StepSetup& setup) { return std::make_unique<causal::LearnStructure>(setup); }});
 }

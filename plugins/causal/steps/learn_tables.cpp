@@ -1,4 +1,6 @@
+#include "learning/equations.hpp"
 #include "learning/learnt.hpp"
+#include "learning/observations.hpp"
 
 #include <credence/detail/lists.hpp>
 #include <credence/plugin.hpp>
@@ -11,14 +13,13 @@ namespace {
 class LearnTables final : public Step {
 public:
     explicit LearnTables(const StepSetup& setup)
-        : data_(setup.labelled(nullptr)), weights_(read_counts(setup)),
-          pseudo_count_(setup.options().number("pseudo_count")) {}
+        : observations_(setup, true), pseudo_count_(setup.options().number("pseudo_count")) {}
 
-    [[nodiscard]] std::vector<Need> needs() const override { return {graph_need()}; }
+    [[nodiscard]] std::vector<Need> needs() const override { return observations_.needs({graph_need()}); }
 
     void run(StepContext& context) override {
         const Dag& graph = *find_graph(context);
-        const Names columns = data_->names();
+        const Names columns = observations_.table(context).names();
         for (Node node = 0; node < graph.size(); ++node) {
             if (graph.latent(node) && !contains(columns, graph.name(node))) {
                 throw InputError(
@@ -27,17 +28,16 @@ public:
             }
         }
         Results& results = context.results();
-        const Cases cases(*data_,
-                          {.names = graph.names(),
-                           .missing_hint = "`em` learns from incomplete rows too; to leave them out, add "
-                                           "`missing: drop` to the data source",
-                           .states = known_states(graph),
-                           .weights = weights_},
-                          results.warnings);
+        const Cases cases =
+            observations_.read(graph,
+                               {.missing_hint = "`em` learns from incomplete rows too; to leave them out, "
+                                                "add `missing: drop` to the data source",
+                                .states = known_states(graph)},
+                               context, results);
         const auto network = std::make_shared<Network>(graph, cases.states);
         const Tables counts = count_families(*network, cases);
         network->tables = normalised(*network, counts, pseudo_count_);
-        double log_likelihood = 0;
+        double log_likelihood = learn_equations(*network, cases, results);
         for (Node node = 0; node < graph.size(); ++node) {
             for (std::size_t cell = 0; cell < counts[node].size(); ++cell) {
                 const double count = counts[node][cell];
@@ -49,8 +49,7 @@ public:
     }
 
 private:
-    std::unique_ptr<LabelledData> data_;
-    std::vector<double> weights_;
+    Observations observations_;
     double pseudo_count_;
 };
 
@@ -61,8 +60,10 @@ CREDENCE_PLUGIN(plugin) {
     using namespace credence;
     plugin.add(StepDeclaration{
         .name = "learn_tables",
-        .help = "Makes a network of a graph, by counting in complete, discrete data.",
-        .options = {causal::pseudo_count_option(), causal::counts_option()},
+        .help = "Makes a network of a graph, from complete data: a table for each discrete variable, and "
+                "linear equations for each continuous one.",
+        .options = {causal::pseudo_count_option(), causal::Observations::counts_option(),
+                    causal::Observations::continuous_option()},
         .yields = causal::network_products(),
         .make = [](const StepSetup& setup) { return std::make_unique<causal::LearnTables>(setup); }});
 }

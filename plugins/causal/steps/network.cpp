@@ -19,27 +19,45 @@ WrittenNetwork::Numbers read_row(const Config& list) {
     return {list.position(), mapped(list.items(), &Config::number)};
 }
 
+WrittenNetwork::Equation read_equation(const Config& map) {
+    WrittenNetwork::Equation equation{map.position()};
+    for (const auto& [name, value] : map.entries()) {
+        (name.text() == "Intercept" ? equation.intercept
+         : name.text() == "sd"      ? equation.sd
+                                    : equation.terms.emplace_back(name, 0).second) = value.number();
+    }
+    return equation;
+}
+
 WrittenNetwork read_nodes(const Config& nodes) {
-    const std::vector<Option> declared{
+    using Type = Option::Type;
+    const Option parents{.name = "parents", .type = Type::texts, .preset = "[]"};
+    const std::vector<Option> discrete{
         {.name = "states",
-         .type = Option::Type::texts,
-         .help = "a list, such as [no, yes]",
+         .type = Type::texts,
+         .help = "a list, such as [no, yes]; a continuous node has `equations` alone",
          .required = true},
-        {.name = "parents", .type = Option::Type::texts, .preset = "[]"},
+        parents,
         {.name = "table",
-         .type = Option::Type::any,
+         .type = Type::any,
          .help = "a row of probabilities for each combination of the parents' states",
          .required = true}};
+    const std::vector<Option> continuous{parents, {.name = "equations", .type = Type::any}};
     WrittenNetwork written;
     for (const auto& [name, given] : nodes.entries()) {
-        const Options node(declared, given, fmt::format("the node '{}'", name.text()));
-        written.variables.push_back({name, listed(node.config("states"))});
+        const bool measured = given.kind() == Config::Kind::map && given.find("equations") != nullptr;
+        const Options node(measured ? continuous : discrete, given,
+                           fmt::format("the node '{}'", name.text()));
+        written.variables.push_back(
+            {name, measured ? std::vector<Config>() : listed(node.config("states")), measured});
         written.tables.push_back({name, listed(node.config("parents"))});
+        if (measured) {
+            written.tables.back().equations = mapped(node.config("equations").items(), read_equation);
+            continue;
+        }
         const Config& table = node.config("table");
         const bool flat = table.items().empty() || table.items()[0].kind() != Config::Kind::list;
-        for (const Config& row : flat ? std::span(&table, 1) : table.items()) {
-            written.tables.back().in_order.push_back(read_row(row));
-        }
+        written.tables.back().in_order = mapped(flat ? std::span(&table, 1) : table.items(), read_row);
     }
     return written;
 }
@@ -54,7 +72,8 @@ WrittenNetwork read_file(const std::filesystem::path& file) {
     if (start.at("bayes") || start.at("markov")) {
         return read_uai(source);
     }
-    return start.at("net") || start.at("node") || start.at("discrete") || start.at("class")
+    return start.at("net") || start.at("node") || start.at("discrete") || start.at("continuous") ||
+                   start.at("class")
                ? read_net(source)
                : read_bif(source);
 }
@@ -71,7 +90,7 @@ public:
         results.set("arrows", network_->edge_count());
         results.set("parameters", network_->parameter_count());
         add_graph_figure(results, *network_, {}, "The network",
-                         "Each variable has a table of probabilities, given those with arrows into it.");
+                         "Each variable has a distribution, given those with arrows into it.");
         yield_network(context, network_);
     }
 
@@ -108,14 +127,15 @@ CREDENCE_PLUGIN(plugin) {
     using Type = Option::Type;
     plugin.add(StepDeclaration{
         .name = "network",
-        .help = "States a discrete Bayesian network, for later steps to read. It also serves as a graph.",
+        .help = "States a Bayesian network, for later steps to read. It also serves as a graph.",
         .options = {{.name = "file",
                      .type = Type::files,
                      .help = "A BIF, XMLBIF, XDSL, UAI or Hugin NET file, which gzip may have compressed."},
                     {.name = "nodes",
                      .type = Type::map,
                      .help = "{name: {states, parents, table}}. A table has a row for each combination of "
-                             "the parents' states, the last parent changing fastest."},
+                             "the parents' states, the last parent changing fastest. A continuous node has "
+                             "{parents, equations}."},
                     {.name = "joint",
                      .type = Type::data,
                      .help = "A table with a column for each variable, and `probability`."}},

@@ -1,4 +1,5 @@
 #include "network/inference.hpp"
+#include "network/marginal_figures.hpp"
 #include "steps/findings.hpp"
 
 #include <credence/detail/lists.hpp>
@@ -10,18 +11,6 @@
 
 namespace credence::causal {
 namespace {
-
-constexpr const char* bars = R"({
-  "facet": {"row": {"field": "variable", "type": "nominal", "title": null,
-                    "header": {"labelAngle": 0, "labelAlign": "left"}}},
-  "spacing": 8, "resolve": {"scale": {"y": "independent"}},
-  "spec": {"width": 360, "height": {"step": 9}, "mark": {"type": "bar", "tooltip": true},
-    "encoding": {
-      "x": {"field": "probability", "type": "quantitative", "scale": {"domain": [0, 1]}},
-      "y": {"field": "state", "type": "nominal", "sort": null, "title": null},
-      "yOffset": {"field": "when", "type": "nominal", "sort": null},
-      "color": {"field": "when", "type": "nominal", "sort": null, "title": null,
-                "scale": {"range": ["#0072b2", "#bbbbbb"]}, "legend": {"orient": "bottom"}}}}})";
 
 class Query final : public Step {
 public:
@@ -42,26 +31,33 @@ public:
         if (options_.flag("joint")) {
             require_joint(network, targets);
         }
-        const Findings given = read_findings(network, options_.config("given"));
-        const Findings interventions = read_findings(network, options_.config("do"));
-        if (!interventions.empty() && !network.caveat.empty()) {
-            results.warnings.push_back(network.caveat);
-        }
+        const Findings given = read_evidence(network, options_);
+        const Findings interventions = read_interventions(network, options_, results);
         const Inference inference(network, given, interventions, options_.number("memory"), context);
         const Inference::Marginals posterior = inference.marginals(targets);
         results.set("log_evidence", posterior.log_evidence);
-        Table& table = results.add_table("posterior", {"variable", "state", "probability"});
-        for (const Node node : targets) {
-            for (std::size_t state = 0; state < network.state_count(node); ++state) {
-                table.rows.push_back(
-                    {network.name(node), network.states(node)[state], posterior.of[node][state]});
+        const auto [discrete, measured] = network.by_kind(targets);
+        if (!discrete.empty()) {
+            Table& table = results.add_table("posterior", {"variable", "state", "probability"});
+            for (const Node node : discrete) {
+                for (std::size_t state = 0; state < network.state_count(node); ++state) {
+                    table.rows.push_back(
+                        {network.name(node), network.states(node)[state], posterior.of[node][state]});
+                }
+            }
+        }
+        if (!measured.empty()) {
+            Table& table = results.add_table("moments", {"variable", "mean", "sd"});
+            for (const Node node : measured) {
+                table.rows.push_back({network.name(node), posterior.of[node][0], posterior.of[node][1]});
             }
         }
         if (options_.flag("joint")) {
             report_joint(network, targets, inference.joint(targets), results);
         }
         if (results.wants_figures) {
-            draw(network, targets, given, interventions, posterior.of, context);
+            draw_marginals(network, targets, given, interventions, posterior.of, options_.number("memory"),
+                           context);
         }
     }
 
@@ -69,6 +65,13 @@ private:
     void require_joint(const Network& network, const Nodes& targets) const {
         double rows = 1;
         for (const Node node : targets) {
+            if (network.continuous(node)) {
+                throw InputError(
+                    options_.config("joint").position(),
+                    fmt::format("a joint table is of discrete variables, and '{}' is continuous",
+                                network.name(node)),
+                    "name the others in `of`, or draw from the joint distribution with `sample_network`");
+            }
             rows *= static_cast<double>(network.state_count(node));
             if (network.name(node) == "probability") {
                 throw InputError(options_.config("joint").position(),
@@ -99,67 +102,6 @@ private:
         }
     }
 
-    /// Empty if the network is too wide without its findings.
-    [[nodiscard]] Tables prior(const Network& network, const Nodes& targets, StepContext& context) const {
-        try {
-            return Inference(network, {}, {}, std::min(options_.number("memory"), 0.25), context)
-                .marginals(targets)
-                .of;
-        } catch (const InputError&) {
-            return {};
-        }
-    }
-
-    void draw(const Network& network, Nodes shown, const Findings& given, const Findings& interventions,
-              const Tables& after, StepContext& context) const {
-        constexpr std::size_t most_states = 36;
-        Flags fixed(network.size());
-        std::string title;
-        for (const Findings* findings : {&interventions, &given}) {
-            for (const Finding& finding : *findings) {
-                fixed[finding.node] = true;
-            }
-            if (!findings->empty()) {
-                title +=
-                    (findings == &given ? " given " : " after setting ") + findings_text(network, *findings);
-            }
-        }
-        std::erase_if(shown,
-                      [&](Node node) { return fixed[node] || network.state_count(node) > most_states; });
-        const Tables before = title.empty() ? Tables() : prior(network, shown, context);
-        std::vector<double> change(network.size());
-        for (const Node node : before.empty() ? Nodes() : shown) {
-            for (std::size_t state = 0; state < network.state_count(node); ++state) {
-                change[node] += std::abs(after[node][state] - before[node][state]);
-            }
-        }
-        std::ranges::stable_sort(shown, std::greater(), [&](Node node) { return change[node]; });
-        Table table{"marginals", {"variable", "state", "when", "probability"}};
-        std::size_t drawn = 0;
-        for (std::size_t states = 0; drawn < shown.size() && states < most_states; ++drawn) {
-            const Node node = shown[drawn];
-            for (std::size_t state = 0; state < network.state_count(node); ++state, ++states) {
-                const std::string& name = network.states(node)[state];
-                table.rows.push_back(
-                    {network.name(node), name, title.empty() ? "no evidence" : "after", after[node][state]});
-                if (!before.empty()) {
-                    table.rows.push_back({network.name(node), name, "before", before[node][state]});
-                }
-            }
-        }
-        if (drawn > 0) {
-            context.results().figures.push_back(
-                {"Probabilities" + title,
-                 fmt::format("{}{}",
-                             before.empty() ? "Each variable's bars sum to 1."
-                                            : "Grey is the network alone; blue is after the change.",
-                             drawn < shown.size()
-                                 ? fmt::format(" Of {} variables, {} are shown.", shown.size(), drawn)
-                                 : ""),
-                 bars, std::move(table)});
-        }
-    }
-
     Options options_;
 };
 
@@ -171,13 +113,12 @@ CREDENCE_PLUGIN(plugin) {
     using Type = Option::Type;
     plugin.add(StepDeclaration{
         .name = "query",
-        .help = "Gives exact probabilities in a network, given evidence, interventions or both.",
+        .help =
+            "Gives exact probabilities, means and sds in a network, given evidence, interventions or both.",
         .options = {{.name = "of", .type = Type::texts, .help = "A variable, or a list. By default, all."},
                     causal::given_option(),
-                    {.name = "do",
-                     .type = Type::map,
-                     .preset = "{}",
-                     .help = "Variables to set from outside, cutting the arrows into them: {name: state}."},
+                    causal::likelihood_option(),
+                    causal::do_option(),
                     {.name = "joint",
                      .type = Type::flag,
                      .preset = "false",

@@ -3,18 +3,31 @@
 
 #include <credence/plugin.hpp>
 
+#include <fmt/core.h>
+
 namespace credence::causal {
 namespace {
 
 class WriteNetwork final : public Step {
 public:
-    explicit WriteNetwork(const StepSetup& setup) : format_(setup.options().text("format")) {}
+    explicit WriteNetwork(const StepSetup& setup)
+        : format_(setup.options().has("format") ? setup.options().text("format") : "") {}
 
     [[nodiscard]] std::vector<Need> needs() const override {
         return {format_ == "dot" ? graph_need() : network_need()};
     }
 
     void run(StepContext& context) override {
+        if (format_ != "dot" && format_ != "net") {
+            const Network& network = *find_network(context);
+            const Nodes measured = network.by_kind(network.order()).second;
+            if (!measured.empty() && !format_.empty()) {
+                throw InputError(
+                    fmt::format("{} can't hold the continuous '{}'", format_, network.name(measured[0])),
+                    "use `format: net`");
+            }
+            format_ = !measured.empty() ? "net" : format_.empty() ? "bif" : format_;
+        }
         const std::string text = format_ == "dot"   ? dot_text(*find_graph(context))
                                  : format_ == "bif" ? bif_text(*find_network(context))
                                  : format_ == "net" ? net_text(*find_network(context))
@@ -35,8 +48,9 @@ CREDENCE_PLUGIN(plugin) {
         .name = "write_network",
         .help = "Writes a network, or for `dot` any graph, to `<id>.<format>` in the run folder.",
         .options = {{.name = "format",
-                     .preset = "bif",
-                     .help = "BIF, XMLBIF, Hugin NET, or Graphviz's DOT, which holds no tables.",
+
+                     .help = "BIF, XMLBIF, Hugin NET, or Graphviz's DOT, which holds no tables. By default "
+                             "BIF, or NET if a variable is continuous.",
                      .choices = {"bif", "xmlbif", "net", "dot"}}},
         .make = [](const StepSetup& setup) { return std::make_unique<causal::WriteNetwork>(setup); }});
 }

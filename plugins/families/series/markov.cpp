@@ -1,5 +1,6 @@
 #include "vector_arguments.hpp"
 
+#include <credence/abilities.hpp>
 #include <credence/detail/lists.hpp>
 #include <credence/likelihood.hpp>
 #include <credence/plugin.hpp>
@@ -39,7 +40,8 @@ public:
             const std::span<const double> chances = chances_in(operands, row).values;
             double left = random.uniform();
             out[row] = not_a_number;
-            for (std::size_t state = 0; state < chances.size() && left > 0; left -= chances[state++]) {
+            for (std::size_t state = 0; state < chances.size() && left > 0; ++state) {
+                left -= chances[state];
                 out[row] = chances[state] > 0 ? static_cast<double>(state + 1) : out[row];
             }
         }

@@ -136,7 +136,7 @@ private:
         }
     }
 
-    void add_arguments(const std::string& callee, Tokens arguments, Usage outer) {
+    void add_arguments(const std::string& callee, Tokens arguments, const Usage& outer) {
         const DistributionDeclaration* distribution = sizing_.setup.distribution(callee);
         const std::vector<Piece> pieces = split(arguments, {","});
         for (std::size_t place = 0; place < pieces.size(); ++place) {

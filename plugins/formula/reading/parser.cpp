@@ -4,6 +4,7 @@
 
 #include "reading/calls.hpp"
 #include "reading/left_side.hpp"
+#include "reading/names.hpp"
 
 #include <fmt/core.h>
 

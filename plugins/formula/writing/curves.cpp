@@ -128,7 +128,7 @@ void PredictorWriter::add_smooth(const Curve& curve) {
                                                           fmt::format("[{}]", size - straight));
         sheet_.keep_last(name, weights);
         summands_.push_back(curve.by ? fmt::format("({} @ {}) * {}", basis, weights, multiplier.expression)
-                                     : basis + " @ " + weights);
+                                     : fmt::format("{} @ {}", basis, weights));
     }
 }
 

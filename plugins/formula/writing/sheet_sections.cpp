@@ -37,7 +37,9 @@ Config Sheet::in_model_names(const Config& expression, const std::set<std::strin
             place + 3 < tokens.size() && tokens[place + 1].is("[") && tokens[place + 3].is("]");
         const std::string label = has_label ? unquoted(tokens[place + 2].text) : "";
         std::string meaning = has_label ? meaning_of(token.text + "[" + label + "]") : "";
-        if (meaning.empty() && !(meaning = meaning_of(token.text)).empty() && has_label) {
+        const bool is_whole = meaning.empty();
+        meaning = is_whole ? meaning_of(token.text) : meaning;
+        if (is_whole && !meaning.empty() && has_label) {
             if (meaning.starts_with('[')) {
                 throw InputError(token.position,
                                  fmt::format("'{}' has no coefficient for '{}'", token.text, label),

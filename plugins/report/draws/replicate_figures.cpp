@@ -3,6 +3,7 @@
 #include <credence/abilities.hpp>
 #include <credence/detail/lists.hpp>
 #include <credence/sdk/detail/outcomes/replicates.hpp>
+#include <credence/sdk/statistics/value_draws.hpp>
 #include <credence/sdk/weighted.hpp>
 
 namespace credence::report {

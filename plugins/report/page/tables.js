@@ -19,8 +19,8 @@ const collator = new Intl.Collator("en", { numeric: true });
 function withSums(text) {
   return text
     .split(/\bsum_\{([^}]*)\} ?/)
-    .flatMap((piece, place) =>
-      place % 2 === 0 ? [piece] : [element("span", { className: "sum" }, "Σ", element("sub", {}, piece))],
+    .map((piece, place) =>
+      place % 2 === 0 ? piece : element("span", { className: "sum" }, "Σ", element("sub", {}, piece)),
     );
 }
 

@@ -149,8 +149,8 @@ public:
         while (!rows_are_distinct() && first_measure_ < table.columns.size() && !is_real(first_measure_)) {
             ++first_measure_;
         }
-        // A table of one row for each run may still name it.
-        if (first_measure_ == runs.lead && find("name") == runs.lead) {
+        // A table of one row for each run may still name or number it.
+        if (first_measure_ == runs.lead && (find("name") == runs.lead || find("row") == runs.lead)) {
             ++first_measure_;
         }
     }

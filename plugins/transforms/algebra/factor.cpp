@@ -67,8 +67,9 @@ CREDENCE_INLINE Lanes lanes_at(const Vector& vector, std::size_t start) {
 
 /// One number of a sparse column, or the Lanes of a wide one.
 template <class Number> struct Cells {
+    static constexpr std::size_t double_bytes = sizeof(double);
     /// From one of a column's links to the next.
-    static constexpr std::size_t step = sizeof(Number) / sizeof(double);
+    static constexpr std::size_t step = sizeof(Number) / double_bytes;
 
     CREDENCE_INLINE Number operator()(const double& cell) const {
         if constexpr (std::is_same_v<Number, double>) {

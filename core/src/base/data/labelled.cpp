@@ -24,6 +24,21 @@ public:
     [[nodiscard]] std::vector<std::string> names() const override { return names_; }
 
     [[nodiscard]] Labels read(const std::string& name) override {
+        const Column& column = find(name);
+        Coding coding = column.coding();
+        return {std::move(coding.levels), std::move(coding.codes), column.source->drops_missing};
+    }
+
+    [[nodiscard]] std::optional<Numbers> numbers(const std::string& name) override {
+        const Column& column = find(name);
+        if (!column.numbers) {
+            return std::nullopt;
+        }
+        return Numbers{*column.numbers, column.levels != nullptr, column.source->drops_missing};
+    }
+
+private:
+    const Column& find(const std::string& name) {
         const Column* column = columns_.find(name);
         if (column == nullptr) {
             throw InputError(fmt::format("the data has no column '{}'", name), suggest(name, names_));
@@ -32,11 +47,9 @@ public:
             throw InputError(column->position, fmt::format("'{}' is {}, and a column is needed", name,
                                                            column->shape.describe()));
         }
-        Coding coding = column->coding();
-        return {std::move(coding.levels), std::move(coding.codes), column->source->drops_missing};
+        return *column;
     }
 
-private:
     Columns columns_;
     std::vector<std::string> names_;
 };

@@ -70,13 +70,11 @@ Uses uses_of(const Graph& graph, NodeId parameter) {
         if (node.elementwise && reads(whole)) {
             whole.insert(id);
         }
-        if (node.operation == Operation::gather ||
+        const bool is_sum = node.operation == Operation::add || node.operation == Operation::subtract;
+        if (node.operation == Operation::gather || (whole.contains(id) && !is_sum) ||
             (multiplies && std::ranges::all_of(node.inputs, [&](NodeId input) {
                  return picked.contains(input) || graph[input].fixed();
              }))) {
-            picked.insert(id);
-        } else if (whole.contains(id) && node.operation != Operation::add &&
-                   node.operation != Operation::subtract) {
             picked.insert(id);
         }
     }
