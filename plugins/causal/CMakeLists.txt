@@ -7,7 +7,7 @@ add_library(causal_parts STATIC effects/question.cpp files/dot.cpp files/edges.c
 target_include_directories(causal_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(causal_parts PUBLIC Credence::sdk fmt::fmt PRIVATE Boost::headers ZLIB::ZLIB)
 set_source_files_properties(learning/projection.cpp learning/score.cpp learning/strata.cpp network/junction_tree.cpp
-  network/sample.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd")
+  network/drawing.cpp steps/sample_network.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd")
 
 # Apart, so that only these two steps load pugixml.
 add_library(network_files STATIC

@@ -17,8 +17,8 @@ constexpr std::size_t estimand_terms = 10'000;
 constexpr std::size_t estimand_cells = 4'000'000;
 constexpr std::size_t learnt_variables = 200;
 constexpr std::size_t learnt_states = 100;
-/// Of the rows that `sample_network` keeps.
-constexpr std::size_t sample_bytes = std::size_t{1} << 30U;
+/// Of the sampled rows that a later step reads.
+constexpr std::size_t sampled_cells = 200'000'000;
 /// Of a graph that is tested against data, or searched for instruments.
 constexpr std::size_t paired_variables = 1000;
 /// Floating-point operations on the continuous variables of one query.

@@ -1,9 +1,8 @@
-#include "number_writing.hpp"
-
 #include <credence/detail/lists.hpp>
 #include <credence/diagnostic.hpp>
 #include <credence/plugin.hpp>
 #include <credence/sdk/detail/cells.hpp>
+#include <credence/sdk/detail/number_writing.hpp>
 #include <credence/sdk/statistics/columns.hpp>
 
 #include <fstream>

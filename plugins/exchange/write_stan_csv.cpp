@@ -1,10 +1,10 @@
-#include "number_writing.hpp"
 #include "provenance.hpp"
 
 #include <credence/detail/lists.hpp>
 #include <credence/plugin.hpp>
 #include <credence/step.hpp>
 
+#include <credence/sdk/detail/number_writing.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>

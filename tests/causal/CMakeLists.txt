@@ -1,1 +1,1 @@
-credence_add_tests(causal)
+credence_add_tests(causal LIBRARIES fmt::fmt)

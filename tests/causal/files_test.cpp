@@ -159,7 +159,7 @@ TEST_CASE("a faulty table is refused, and its row named") {
                ContainsSubstring("(soil = sand) is missing"));
     CHECK_THAT(refusal(file_step(declarations + "probability (crop | soil) { (clay) 1 0; (clay) 1 0; }")),
                ContainsSubstring("given twice"));
-    CHECK_THAT(refusal(file_step("net {} decision act { }")), ContainsSubstring("only discrete chance"));
+    CHECK_THAT(refusal(file_step("net {} decision act { }")), ContainsSubstring("only chance"));
     CHECK_THAT(refusal(file_step("node a { states = (\"gr\xFCn\"); }")), ContainsSubstring("not UTF-8"));
     CHECK_THAT(refusal(file_step("discrete node a { states = (x); }")),
                ContainsSubstring("'a' has no table"));

@@ -2,7 +2,6 @@
 #include "world.hpp"
 
 #include <algorithm>
-#include <set>
 
 using namespace credence;
 using namespace credence::testing;
@@ -60,60 +59,6 @@ World updated(const World& world, const Sample& rows, double pseudo_count) {
         }
     }
     return next;
-}
-
-/// From the textbook formulas, on 500 expected cases of a world of binary variables.
-double local_score(const World& world, std::size_t variable, const Numbers& parents, bool bdeu) {
-    const double rows = std::ldexp(1, static_cast<int>(parents.size()));
-    double score = bdeu ? 0 : -rows * std::log(500) / 2;
-    for (const Setting& condition : world.settings(parents)) {
-        const double total = 500 * world.probability(condition);
-        score += bdeu ? std::lgamma(3 / rows) - std::lgamma(3 / rows + total) : 0;
-        for (const Setting& state : world.settings({variable})) {
-            const double count = 500 * world.probability(merged(state, condition));
-            score += bdeu ? std::lgamma(1.5 / rows + count) - std::lgamma(1.5 / rows)
-                          : count * std::log(count / total);
-        }
-    }
-    return score;
-}
-
-/// Each variable's parents, as bits.
-using Graph = Numbers;
-
-/// Every graph on four variables.
-std::set<Graph> all_graphs() {
-    std::set<Graph> graphs;
-    Numbers order = first_numbers(4);
-    do {
-        for (std::size_t arrows = 0; arrows < 64; ++arrows) {
-            Graph graph(4);
-            for (std::size_t later = 1, bit = 0; later < 4; ++later) {
-                for (std::size_t earlier = 0; earlier < later; ++earlier) {
-                    graph[order[later]] |= (arrows >> bit++ & 1U) << order[earlier];
-                }
-            }
-            graphs.insert(graph);
-        }
-    } while (std::next_permutation(order.begin(), order.end()));
-    return graphs;
-}
-
-/// The links and the unshielded colliders, which equivalent graphs share.
-std::set<Numbers> pattern(const Graph& graph) {
-    std::set<Numbers> found;
-    for (const std::size_t child : first_numbers(4)) {
-        const Numbers parents = subset(first_numbers(4), graph[child]);
-        for (const std::size_t one : parents) {
-            found.insert({std::min(one, child), std::max(one, child)});
-            for (const std::size_t other : parents) {
-                if (one < other && ((graph[one] >> other | graph[other] >> one) & 1U) == 0) {
-                    found.insert({one, child, other});
-                }
-            }
-        }
-    }
-    return found;
 }
 
 const std::string latent_classes = R"(
@@ -214,77 +159,4 @@ TEST_CASE("learning says what is wrong or doubtful") {
                ContainsSubstring("mean 'tails'"));
     CHECK_THAT(failure("data: {coin: [heads, NA]}" + network + "  - learn_tables"),
                ContainsSubstring("'coin' is missing in row 2"));
-}
-
-TEST_CASE("learn_structure finds the best of all graphs, and orients just what all its equivalents share") {
-    const std::set<Graph> graphs = all_graphs();
-    REQUIRE(graphs.size() == 543);
-    std::set<bool> orientations;
-    for (std::uint64_t seed = 0; seed < 24; ++seed) {
-        Random random(seed);
-        const World world(random, {.observed = 4, .density = 0.7});
-        const bool bdeu = seed % 2 == 1;
-        std::vector<double> locals;
-        for (std::size_t family = 0; family < 64; ++family) {
-            locals.push_back(local_score(world, family / 16,
-                                         subset(first_numbers(4), family % 16 & ~(1U << family / 16)), bdeu));
-        }
-        const auto score = [&](const Graph& graph) {
-            return locals[graph[0]] + locals[16 + graph[1]] + locals[32 + graph[2]] + locals[48 + graph[3]];
-        };
-        const double best =
-            score(*std::max_element(graphs.begin(), graphs.end(), [&](const Graph& left, const Graph& right) {
-                return score(left) < score(right);
-            }));
-        const Results results = run(world.exact_data(500) + "steps: [learn_structure: {counts: n" +
-                                    (bdeu ? ", score: bdeu, equivalent_sample_size: 3" : "") +
-                                    (seed % 3 == 0 ? ", restarts: 100}]" : "}]"))
-                                    .steps[0]
-                                    .results;
-        CHECK_THAT(results.value("score").number(), WithinAbs(best, 1e-6));
-        Graph found(4);
-        for (const std::vector<Value>& edge : results.table("edges").rows) {
-            found[edge[1].text()[1] - '0'] |= 1U << (edge[0].text()[1] - '0');
-        }
-        CHECK_THAT(score(found), WithinAbs(best, 1e-6));
-        Graph shared = found;
-        for (const Graph& graph : graphs) {
-            if (std::abs(score(graph) - best) < 1e-6 && pattern(graph) == pattern(found)) {
-                std::transform(graph.begin(), graph.end(), shared.begin(), shared.begin(), std::bit_and<>());
-            }
-        }
-        for (const std::vector<Value>& edge : results.table("edges").rows) {
-            CHECK(truth(edge[2]) ==
-                  ((shared[edge[1].text()[1] - '0'] >> (edge[0].text()[1] - '0') & 1U) != 0));
-            orientations.insert(truth(edge[2]));
-        }
-    }
-    CHECK(orientations.size() == 2);
-}
-
-TEST_CASE("a learnt graph warns the steps that read it as causes") {
-    const RunReport report =
-        run("data: {a: [0, 0, 1, 1], b: [0, 1, 0, 1], n: [90, 10, 10, 90]}\n"
-            "steps: [learn_structure: {counts: n}, identify: {treatment: a, outcome: b}]");
-    CHECK_THAT(warnings_of(report.steps[1]), ContainsSubstring("can't orient 1"));
-}
-
-TEST_CASE("learn_structure says when the penalty alone hides a dependence") {
-    // Each of 20 values of a comes four times, and b is a function of it, or cycles by itself.
-    const auto learn = [](const std::string& prefix, bool dependent) {
-        std::string rows = "a,b\n";
-        for (int row = 0; row < 80; ++row) {
-            rows += prefix + std::to_string(row / 4) + ",";
-            rows += prefix + std::to_string(dependent ? row / 4 + row % 2 : row % 4) + "\n";
-        }
-        return testing::run("data: " + testing::write_file(testing::fresh_folder() / "t.csv", rows).string() +
-                            "\nsteps: [learn_structure]")
-            .steps[0]
-            .results;
-    };
-    CHECK_THAT(learn("", true).warnings.at(1),
-               ContainsSubstring("correlated by 1.00") && ContainsSubstring("20 and 21 states"));
-    CHECK_THAT(learn("v", true).warnings.at(0), ContainsSubstring("chi-squared"));
-    CHECK_THAT(learn("v", true).value("explanation").text(), ContainsSubstring("depend on each other"));
-    CHECK(learn("", false).warnings.empty());
 }

@@ -1,5 +1,7 @@
 #include "world.hpp"
 
+#include <credence/detail/lists.hpp>
+
 #include <algorithm>
 #include <numeric>
 
@@ -50,6 +52,35 @@ World::World(Random& random, const Recipe& recipe)
 
 bool World::has_edge(std::size_t from, std::size_t to) const {
     return std::count(parents[to].begin(), parents[to].end(), from) > 0;
+}
+
+Numbers World::ancestors(Numbers variables) const {
+    for (std::size_t place = 0; place < variables.size(); ++place) {
+        for (const std::size_t parent : parents[variables[place]]) {
+            if (!contains(variables, parent)) {
+                variables.push_back(parent);
+            }
+        }
+    }
+    return variables;
+}
+
+bool World::separates(std::size_t first, std::size_t second, const Numbers& given) const {
+    Numbers named = given;
+    named.insert(named.end(), {first, second});
+    Numbers reached{first};
+    for (std::size_t place = 0; place < reached.size(); ++place) {
+        for (const std::size_t child : ancestors(named)) {
+            Numbers family = parents[child];
+            family.push_back(child);
+            for (const std::size_t member : contains(family, reached[place]) ? family : Numbers()) {
+                if (!contains(reached, member) && !contains(given, member)) {
+                    reached.push_back(member);
+                }
+            }
+        }
+    }
+    return !contains(reached, second);
 }
 
 std::vector<Setting> World::settings(const Numbers& variables) const {

@@ -28,6 +28,10 @@ struct World {
 
     [[nodiscard]] std::size_t size() const { return sizes.size(); }
     [[nodiscard]] bool has_edge(std::size_t from, std::size_t to) const;
+    /// With the variables themselves.
+    [[nodiscard]] Numbers ancestors(Numbers variables) const;
+    /// d-separation, by the moral graph of the ancestors.
+    [[nodiscard]] bool separates(std::size_t first, std::size_t second, const Numbers& given) const;
     /// Every combination of states of these variables, the last changing fastest.
     [[nodiscard]] std::vector<Setting> settings(const Numbers& variables) const;
     /// The probability of a state of every variable, if those in `set` were forced.

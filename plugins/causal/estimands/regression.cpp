@@ -96,9 +96,8 @@ public:
                 const Column column =
                     times(dose_at(products_[place].second, state), terms_[products_[place].first]);
                 means.push_back(projection_.dot(column, terms_[0]) / cases_.total);
-                std::ranges::transform(fitted, column, fitted.begin(), [&](double sum, double value) {
-                    return sum + coefficients[place] * value;
-                });
+                std::transform(fitted.begin(), fitted.end(), column.begin(), fitted.begin(),
+                               [&](double sum, double value) { return sum + coefficients[place] * value; });
             }
             Average average{projection_.dot(fitted, terms_[0]) / cases_.total, projection_.influence(means)};
             average.unit_variance = projection_.dot(average.influence, average.influence);
@@ -239,7 +238,7 @@ Effects effects_by_regression(const EffectQuestion& question, const Options& opt
                 line(set[state].value, seen[state].value, set[state].influence);
             if (state > 0) {
                 Column gap = set[state].influence;
-                std::ranges::transform(gap, set[0].influence, gap.begin(), std::minus());
+                std::transform(gap.begin(), gap.end(), set[0].influence.begin(), gap.begin(), std::minus());
                 effects.differences[(state - 1) * names.size() + outcome] =
                     line(set[state].value - set[0].value, seen[state].value - seen[0].value, gap);
             }

@@ -21,6 +21,9 @@ void report_learnt(Results& results, const Network& network, const Tables& count
     results.set("log_likelihood", log_likelihood);
     results.set("parameters", network.parameter_count());
     results.set("bic", log_likelihood - static_cast<double>(network.parameter_count()) * std::log(cases) / 2);
+    if (network.by_kind(network.order()).first.empty()) {
+        return;
+    }
     Table& table = results.add_table("tables", {"variable", "given", "state", "probability", "count"});
     std::size_t cells = 0;
     std::size_t empty_rows = 0;

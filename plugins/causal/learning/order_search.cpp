@@ -24,6 +24,9 @@ public:
     /// The parent that gains most at first may bar a better set, so each is also done without in turn.
     const Choice& choose(Node node, const Set& allowed) {
         const Choice& first = climb(node, allowed);
+        if (first.optional.size() > most_retried) {
+            return first;
+        }
         const Choice* best = &first;
         for (const Node parent : first.optional) {
             const Choice& other = climb(node, Set(allowed).reset(parent));
@@ -33,32 +36,62 @@ public:
     }
 
 private:
+    /// With more parents than this, doing without each takes most of the time and finds little.
+    static constexpr std::size_t most_retried = 4;
+
     struct Branch;
     struct Move {
-        Node flipped;
-        double score;
+        std::uint32_t parent;
+        /// Only for the order of the moves.
+        float gain;
         Branch* next = nullptr;
     };
-    /// Some parents, and the changes of one parent that gain, the best first.
+    /// Some parents, and the additions that gain, the best first.
     struct Branch {
         Choice choice{};
-        std::vector<Move> moves{};
+        std::vector<Move> additions{};
+        Set gaining{};
+        /// The branch with the parent dropped whose loss gains most, or else this one. Null until it is
+        /// needed.
+        Branch* shrunk = nullptr;
     };
 
-    /// Adds the parent that gains most while any does, and drops one wherever that gains.
+    /// Adds the parent that gains most while any does, and then drops one if that gains.
     const Choice& climb(Node node, const Set& allowed) {
         roots_[node] = roots_[node] != nullptr ? roots_[node] : &branch_at(node, constraints_.required[node]);
         for (Branch* branch = roots_[node];;) {
-            const auto found = std::find_if(branch->moves.begin(), branch->moves.end(),
-                                            [&](const Move& move) { return allowed[move.flipped]; });
-            if (found == branch->moves.end()) {
+            if ((branch->gaining & allowed).any()) {
+                Move& move = *std::ranges::find_if(branch->additions,
+                                                   [&](const Move& each) { return allowed[each.parent]; });
+                move.next = move.next != nullptr
+                                ? move.next
+                                : &branch_at(node, with(branch->choice.parents, move.parent));
+                branch = move.next;
+                continue;
+            }
+            branch->shrunk = branch->shrunk != nullptr ? branch->shrunk : &shrink(node, branch->choice);
+            if (branch->shrunk == branch) {
                 return branch->choice;
             }
-            if (found->next == nullptr) {
-                found->next = &branch_at(node, Set(branch->choice.parents).flip(found->flipped));
-            }
-            branch = found->next;
+            branch = branch->shrunk;
         }
+    }
+
+    Branch& shrink(Node node, const Choice& choice) {
+        Set best = choice.parents;
+        // On a tie, fewer parents are better.
+        double highest = choice.score - score_.least_gain() / 100;
+        for (const Node parent : choice.optional) {
+            const Set fewer = Set(choice.parents).reset(parent);
+            const auto known = branches_[node].find(fewer);
+            if (const double value =
+                    known != branches_[node].end() ? known->second.choice.score : score_.local(node, fewer);
+                value > highest) {
+                highest = value;
+                best = fewer;
+            }
+        }
+        return branch_at(node, best);
     }
 
     Branch& branch_at(Node node, const Set& parents) {
@@ -75,18 +108,14 @@ private:
         branch.choice = {parents, score_.local(node, parents),
                          listed(parents & ~constraints_.required[node])};
         for (std::size_t place = 0; place < candidates.size(); ++place) {
-            if (grown[place] > branch.choice.score + score_.least_gain()) {
-                branch.moves.push_back({candidates[place], grown[place]});
+            if (const double gain = grown[place] - branch.choice.score; gain > score_.least_gain()) {
+                branch.additions.push_back(
+                    {static_cast<std::uint32_t>(candidates[place]), static_cast<float>(gain)});
+                branch.gaining.set(candidates[place]);
             }
         }
-        for (const Node parent : branch.choice.optional) {
-            // On a tie, fewer parents are better.
-            if (const double value = score_.local(node, Set(parents).reset(parent));
-                value > branch.choice.score - score_.least_gain() / 100) {
-                branch.moves.push_back({parent, value});
-            }
-        }
-        std::ranges::stable_sort(branch.moves, std::greater(), &Move::score);
+        std::ranges::sort(branch.additions, {},
+                          [](const Move& move) { return std::pair(-move.gain, move.parent); });
         return branch;
     }
 
@@ -162,19 +191,24 @@ void improve(Families& families, const Constraints& constraints, Nodes& order, d
 
 } // namespace
 
-std::vector<Set> good_graph(Score& score, const Constraints& constraints, std::size_t restarts, Random random,
-                            const Progress& progress) {
+std::vector<Set> good_graph(Score& score, const Constraints& constraints, const Nodes& start,
+                            std::size_t restarts, Random random, const Progress& progress) {
+    constexpr std::size_t most_shakes = 10;
     const std::size_t count = score.variables();
     std::size_t round = 0;
     const auto tick = [&] { progress(static_cast<double>(round) / static_cast<double>(restarts + 1)); };
     Families families(score, constraints, tick);
-    Nodes best_order = constraints.order;
+    Nodes best_order = start.empty() ? constraints.order : start;
     std::vector<Set> best_parents;
     double best = -infinity;
     for (; round <= restarts; ++round) {
         tick();
         Nodes order = best_order;
-        shake(order, round == 0 ? 4 * count : 2 + random() % count, constraints, random);
+        shake(order,
+              round > 0       ? 2 + random() % most_shakes
+              : start.empty() ? 4 * count
+                              : 0,
+              constraints, random);
         improve(families, constraints, order, score.least_gain(), random);
         std::vector<Set> parents(count);
         Set before;

@@ -20,8 +20,8 @@ std::vector<double> Projection::remove_from(Column& column) const {
     std::vector<double> coordinates;
     for (const Column& unit : basis_) {
         const double length = coordinates.emplace_back(dot(unit, column));
-        std::ranges::transform(column, unit, column.begin(),
-                               [length](double value, double part) { return value - length * part; });
+        std::transform(column.begin(), column.end(), unit.begin(), column.begin(),
+                       [length](double value, double part) { return value - length * part; });
     }
     if (dot(column, column) <= 1e-16 * before) {
         std::ranges::fill(column, 0);
@@ -55,8 +55,8 @@ std::vector<double> Projection::fit(Column& column) const {
 Projection::Column Projection::leverages() const {
     Column sums(weights_.size());
     for (const Column& unit : basis_) {
-        std::ranges::transform(sums, unit, sums.begin(),
-                               [](double sum, double part) { return sum + part * part; });
+        std::transform(sums.begin(), sums.end(), unit.begin(), sums.begin(),
+                       [](double sum, double part) { return sum + part * part; });
     }
     return sums;
 }
@@ -68,9 +68,8 @@ Projection::Column Projection::influence(std::vector<double> factors) const {
         factors[place] = (factors[place] - std::inner_product(coordinates.begin(), coordinates.end() - 1,
                                                               factors.begin(), 0.0)) /
                          coordinates.back();
-        std::ranges::transform(
-            sums, basis_[place], sums.begin(),
-            [factor = factors[place]](double sum, double part) { return sum + factor * part; });
+        std::transform(sums.begin(), sums.end(), basis_[place].begin(), sums.begin(),
+                       [factor = factors[place]](double sum, double part) { return sum + factor * part; });
     }
     return sums;
 }
@@ -97,7 +96,7 @@ std::vector<Projection::Column> columns_of(const Cases& cases, Node variable,
 }
 
 Projection::Column times(Projection::Column first, const Projection::Column& second) {
-    std::ranges::transform(first, second, first.begin(), std::multiplies());
+    std::transform(first.begin(), first.end(), second.begin(), first.begin(), std::multiplies());
     return first;
 }
 

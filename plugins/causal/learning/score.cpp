@@ -3,6 +3,7 @@
 #include <credence/detail/lists.hpp>
 #include <credence/sdk/special.hpp>
 
+#include <bit>
 #include <numbers>
 
 namespace credence::causal {
@@ -17,17 +18,17 @@ double log_likelihood(double squares, double cases) {
 
 Nodes listed(const Set& set) {
     Nodes nodes;
-    for (Node node = 0, left = set.count(); left > 0; ++node) {
-        if (set[node]) {
-            nodes.push_back(node);
-            --left;
+    nodes.reserve(set.count());
+    for (std::size_t start = 0; nodes.size() < nodes.capacity() && start < set.size(); start += 64) {
+        for (std::uint64_t bits = (set >> start & Set(UINT64_MAX)).to_ullong(); bits != 0; bits &= bits - 1) {
+            nodes.push_back(start + std::countr_zero(bits));
         }
     }
     return nodes;
 }
 
 Score::Score(const Cases& cases, std::optional<double> equivalent_sample_size)
-    : cases_(cases), prior_size_(equivalent_sample_size), entropies_{0} {
+    : cases_(cases), prior_size_(equivalent_sample_size), penalty_(std::log(cases.total) / 2), entropies_{0} {
     while (static_cast<double>(entropies_.size()) <= std::min(cases.total, 4096.0)) {
         const auto count = static_cast<double>(entropies_.size());
         entropies_.push_back(count * std::log(count));
@@ -42,9 +43,9 @@ Score::Score(const Cases& cases, std::optional<double> equivalent_sample_size)
         commonest.push_back(std::ranges::max_element(counts) - counts.begin());
         first_slots_.push_back(first_slots_.back() + counts.size());
     }
-    const Nodes discrete = cases.by_kind(indices(variables())).first;
+    discrete_ = cases.by_kind(indices(variables())).first;
     for (std::size_t index = 0; index < cases.size(); ++index) {
-        for (const Node node : discrete) {
+        for (const Node node : discrete_) {
             if (const std::size_t code = cases.columns[node][index]; code != commonest[node]) {
                 slots_.push_back(
                     static_cast<std::uint16_t>(first_slots_[node] + (code == 0 ? commonest[node] : code)));
@@ -52,6 +53,8 @@ Score::Score(const Cases& cases, std::optional<double> equivalent_sample_size)
         }
         slot_starts_.push_back(slots_.size());
     }
+    slot_totals_.resize(first_slots_.back());
+    count_slots(Strata(Partition(cases))[0], slot_totals_.data(), 1);
 }
 
 double Score::worth(std::span<const double> counts, double combinations) const {
@@ -62,7 +65,7 @@ double Score::worth(std::span<const double> counts, double combinations) const {
             const auto whole = static_cast<std::int32_t>(std::clamp(count, 0.0, longest));
             sum += whole >= count ? entropies_[whole] : count * std::log(count);
         }
-        return sum - combinations * std::log(cases_.total) / 2;
+        return sum - combinations * penalty_;
     }
     const double share = *prior_size_ / combinations;
     const double base = log_gamma(share);
@@ -73,7 +76,7 @@ double Score::worth(std::span<const double> counts, double combinations) const {
 }
 
 double Score::equation_penalty(double combinations, std::size_t inputs) const {
-    return combinations * static_cast<double>(inputs + 2) * std::log(cases_.total) / 2;
+    return combinations * static_cast<double>(inputs + 2) * penalty_;
 }
 
 std::vector<double> Score::fits(Strata& strata, double combinations, const Nodes& inputs,
@@ -112,7 +115,17 @@ double Score::worth_of(const Set& discrete) {
     return entry->second;
 }
 
-// One pass over the cases counts for all variables. The commonest state has what the others leave.
+void Score::count_slots(std::span<const std::uint32_t> rows, double* counts, std::size_t stride) const {
+    for (const std::uint32_t index : rows) {
+        const double weight = cases_.weights[index];
+        for (std::size_t item = slot_starts_[index]; item < slot_starts_[index + 1]; ++item) {
+            counts[slots_[item] * stride] += weight;
+        }
+    }
+}
+
+// One pass over the cases counts for all variables. The commonest state has what the others leave, and so has
+// the largest stratum, which comes last.
 const std::vector<double>& Score::worths_with(const Set& discrete) {
     const auto [entry, is_new] = additions_.try_emplace(discrete, variables());
     if (!is_new) {
@@ -120,34 +133,37 @@ const std::vector<double>& Score::worths_with(const Set& discrete) {
     }
     constexpr std::size_t most_cells = 1U << 15U;
     const Strata strata(Partition(cases_, listed(discrete)));
-    const std::size_t slots = first_slots_.back();
-    const std::size_t batch = std::clamp<std::size_t>(most_cells / slots, 1, strata.size());
+    std::vector<std::size_t> order = indices(strata.size());
+    std::swap(order.back(), *std::ranges::max_element(
+                                order, {}, [&](std::size_t stratum) { return strata[stratum].size(); }));
+    const std::size_t batch = std::max<std::size_t>(most_cells / slot_totals_.size(), 1);
     const double possible = combinations(discrete);
+    std::vector<double> left = slot_totals_;
     std::vector<double> counts;
-    for (std::size_t first = 0; first < strata.size(); first += batch) {
-        const std::size_t taken = std::min(batch, strata.size() - first);
-        counts.assign(slots * taken, 0);
+    for (std::size_t first = 0; first < order.size(); first += batch) {
+        const std::size_t taken = std::min(batch, order.size() - first);
+        counts.assign(left.size() * taken, 0);
         for (std::size_t place = 0; place < taken; ++place) {
-            for (const std::uint32_t index : strata[first + place]) {
-                const double weight = cases_.weights[index];
-                for (std::size_t item = slot_starts_[index]; item < slot_starts_[index + 1]; ++item) {
-                    counts[slots_[item] * taken + place] += weight;
-                }
+            const bool is_last = first + place + 1 == order.size();
+            count_slots(strata[order[first + place]].first(is_last ? 0 : strata[order[first + place]].size()),
+                        &counts[place], taken);
+            for (std::size_t slot = 0; slot < left.size(); ++slot) {
+                double& count = counts[slot * taken + place];
+                count = is_last ? left[slot] : count;
+                left[slot] -= count;
             }
         }
-        for (Node node = 0; node < variables(); ++node) {
+        for (const Node node : discrete_) {
             const std::span cells =
                 std::span(counts).subspan(first_slots_[node] * taken, cases_.states[node].size() * taken);
-            for (std::size_t place = 0; place < taken && !cells.empty(); ++place) {
-                cells[place] = strata.weight(first + place);
+            for (std::size_t place = 0; place < taken; ++place) {
+                cells[place] = strata.weight(order[first + place]);
                 for (std::size_t other = place + taken; other < cells.size(); other += taken) {
                     cells[place] -= cells[other];
                 }
             }
-            if (!cells.empty()) {
-                entry->second[node] += worth(cells, possible * width(node)) -
-                                       (first == 0 ? 0 : worth({}, possible * width(node)));
-            }
+            entry->second[node] +=
+                worth(cells, possible * width(node)) - (first == 0 ? 0 : worth({}, possible * width(node)));
         }
     }
     return entry->second;
@@ -184,7 +200,8 @@ std::vector<double> Score::locals_with(Node node, const Set& parents, const Node
     }
     const Set switches = parents & ~measured_;
     const Nodes inputs = listed(parents & measured_);
-    Nodes of = cases_.by_kind(candidates).second;
+    Nodes of = candidates;
+    std::erase_if(of, [&](Node other) { return !measured_[other]; });
     std::vector<double> by_node(variables(), -equation_penalty(combinations(switches), inputs.size() + 1));
     of.push_back(node);
     Strata& strata = strata_of(switches);

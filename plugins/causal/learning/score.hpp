@@ -47,6 +47,7 @@ public:
 private:
     [[nodiscard]] double combinations(const Set& discrete) const;
     [[nodiscard]] double equation_penalty(double combinations, std::size_t inputs) const;
+    void count_slots(std::span<const std::uint32_t> rows, double* counts, std::size_t stride) const;
     double worth_of(const Set& discrete);
     /// The worth with each discrete variable added.
     const std::vector<double>& worths_with(const Set& discrete);
@@ -54,6 +55,9 @@ private:
 
     const Cases& cases_;
     std::optional<double> prior_size_;
+    /// BIC's, for one parameter.
+    double penalty_;
+    Nodes discrete_;
     Set measured_;
     /// n log n of small counts.
     std::vector<double> entropies_;
@@ -62,6 +66,7 @@ private:
     std::vector<std::size_t> first_slots_{0};
     std::vector<std::uint16_t> slots_;
     std::vector<std::size_t> slot_starts_{0};
+    std::vector<double> slot_totals_;
     std::unordered_map<Set, double> worths_;
     std::unordered_map<Set, std::vector<double>> additions_;
     std::unordered_map<Set, Strata> strata_;

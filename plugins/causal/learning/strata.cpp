@@ -20,9 +20,10 @@ void Partition::split(Node variable) {
     const std::size_t cells = size_ * width;
     // While the combinations are few, each has its own number, whether or not it occurs.
     if (cells <= 16 + column.size() / 4) {
-        std::ranges::transform(groups_, column, groups_.begin(),
-                               [step = static_cast<std::uint32_t>(width)](
-                                   std::uint32_t group, std::uint32_t code) { return group * step + code; });
+        std::transform(groups_.begin(), groups_.end(), column.begin(), groups_.begin(),
+                       [step = static_cast<std::uint32_t>(width)](std::uint32_t group, std::uint32_t code) {
+                           return group * step + code;
+                       });
         size_ = cells;
         return;
     }
@@ -39,8 +40,7 @@ void Partition::split(Node variable) {
 }
 
 std::vector<double> Partition::weights() const {
-    // Neighbouring cases add to separate copies, so that they need not wait for each other.
-    const std::size_t copies = size_ * 16 < groups_.size() ? 4 : 1;
+    const std::size_t copies = this->copies();
     std::vector<double> sums(copies * size_);
     for (std::size_t index = 0; index < groups_.size(); ++index) {
         sums[(index & (copies - 1)) * size_ + groups_[index]] += cases_->weights[index];
@@ -53,17 +53,22 @@ std::vector<double> Partition::weights() const {
 }
 
 Strata::Strata(const Partition& partition) : cases_(partition.cases_), order_(cases_->size()) {
-    std::vector<std::uint32_t> next(partition.size_);
-    for (const std::uint32_t group : partition.groups_) {
-        ++next[group];
+    const std::size_t copies = partition.copies();
+    const auto slot = [&](std::size_t index) {
+        return partition.groups_[index] * copies + (index & (copies - 1));
+    };
+    std::vector<std::uint32_t> next(partition.size_ * copies);
+    for (std::size_t index = 0; index < order_.size(); ++index) {
+        ++next[slot(index)];
     }
-    for (std::uint32_t& place : next) {
-        if (const std::uint32_t count = std::exchange(place, starts_.back()); count > 0) {
-            starts_.push_back(place + count);
+    for (std::uint32_t place = 0, end = 0; place < next.size(); ++place) {
+        end += std::exchange(next[place], end);
+        if ((place + 1) % copies == 0 && end > starts_.back()) {
+            starts_.push_back(end);
         }
     }
     for (std::uint32_t index = 0; index < order_.size(); ++index) {
-        order_[next[partition.groups_[index]]++] = index;
+        order_[next[slot(index)]++] = index;
     }
     for (std::size_t stratum = 0; stratum < size(); ++stratum) {
         const auto rows = (*this)[stratum];
@@ -114,34 +119,50 @@ std::size_t Strata::add_products(Node first, Node second) {
 
 Residuals::Residuals(Strata& strata, const Nodes& given, const Nodes& of)
     : strata_(strata), given_(given.size()), variables_(given), factor_((given_ + of.size()) * given_),
-      squares_(given_ + of.size()) {
+      squares_(given_ + of.size()), wholes_(squares_.size()) {
     variables_.insert(variables_.end(), of.begin(), of.end());
 }
 
-double Residuals::left(std::size_t first, std::size_t second) const {
-    const double* row = factor_.data() + first * given_;
-    return strata_.product(stratum_, variables_[first], variables_[second]) -
-           std::inner_product(row, row + std::min({first, second, given_}), factor_.data() + second * given_,
-                              0.0);
+double Residuals::product(std::size_t first, std::size_t second) const {
+    double sum = strata_.product(stratum_, variables_[given_ + first], variables_[given_ + second]);
+    for (std::size_t column = 0; column < given_; ++column) {
+        sum -= factor(given_ + first, column) * factor(given_ + second, column);
+    }
+    return sum;
 }
 
 double Residuals::beyond_rounding(double squares, std::size_t row, std::size_t rank) const {
-    const double whole = strata_.product(stratum_, variables_[row], variables_[row]);
-    return squares > 1e-12 * whole && strata_[stratum_].size() > rank + 1 ? squares : 0;
+    return squares > 1e-12 * wholes_[row] && strata_[stratum_].size() > rank + 1 ? squares : 0;
 }
 
 void Residuals::load(std::size_t stratum) {
+    const std::size_t count = variables_.size();
     stratum_ = stratum;
     rank_ = 0;
-    for (std::size_t column = 0; column < variables_.size(); ++column) {
-        squares_[column] = beyond_rounding(left(column, column), column, rank_);
-        if (column < given_) {
-            rank_ += squares_[column] > 0 ? 1 : 0;
-            const double scale = squares_[column] > 0 ? 1 / std::sqrt(squares_[column]) : 0;
-            for (std::size_t row = column + 1; row < variables_.size(); ++row) {
-                factor_[row * given_ + column] = left(row, column) * scale;
+    for (std::size_t row = 0; row < count; ++row) {
+        squares_[row] = wholes_[row] = strata_.product(stratum, variables_[row], variables_[row]);
+    }
+    for (std::size_t column = 0; column < given_; ++column) {
+        squares_[column] = beyond_rounding(squares_[column], column, rank_);
+        rank_ += squares_[column] > 0 ? 1 : 0;
+        const double scale = squares_[column] > 0 ? 1 / std::sqrt(squares_[column]) : 0;
+        double* const own = &factor_[column * count];
+        for (std::size_t row = column + 1; row < count; ++row) {
+            own[row] = strata_.product(stratum, variables_[column], variables_[row]);
+        }
+        for (const double* earlier = factor_.data(); earlier != own; earlier += count) {
+            const double shared = earlier[column];
+            for (std::size_t row = column + 1; row < count; ++row) {
+                own[row] -= shared * earlier[row];
             }
         }
+        for (std::size_t row = column + 1; row < count; ++row) {
+            own[row] *= scale;
+            squares_[row] -= own[row] * own[row];
+        }
+    }
+    for (std::size_t row = given_; row < count; ++row) {
+        squares_[row] = beyond_rounding(squares_[row], row, rank_);
     }
 }
 
@@ -157,9 +178,9 @@ std::vector<double> Residuals::equation(std::size_t place) const {
     std::vector<double> numbers(1 + given_);
     numbers[0] = strata_.mean(stratum_, variables_[given_ + place]);
     for (std::size_t column = given_; column-- > 0;) {
-        double sum = factor_[(given_ + place) * given_ + column];
+        double sum = factor(given_ + place, column);
         for (std::size_t row = column + 1; row < given_; ++row) {
-            sum -= factor_[row * given_ + column] * numbers[1 + row];
+            sum -= factor(row, column) * numbers[1 + row];
         }
         numbers[1 + column] = squares_[column] > 0 ? sum / std::sqrt(squares_[column]) : 0;
         numbers[0] -= numbers[1 + column] * strata_.mean(stratum_, variables_[column]);

@@ -18,6 +18,9 @@ public:
 private:
     friend class Strata;
 
+    /// Neighbouring cases add to this many separate sums, so that they need not wait for each other.
+    [[nodiscard]] std::size_t copies() const { return size_ * 16 < groups_.size() ? 4 : 1; }
+
     const Cases* cases_;
     std::vector<std::uint32_t> groups_;
     std::size_t size_ = 1;
@@ -66,9 +69,7 @@ public:
     void load(std::size_t stratum);
     /// The sum of squares. It is 0 if rounding explains it, or the stratum has too few cases to leave any.
     [[nodiscard]] double squares(std::size_t place) const { return squares_[given_ + place]; }
-    [[nodiscard]] double product(std::size_t first, std::size_t second) const {
-        return left(given_ + first, given_ + second);
-    }
+    [[nodiscard]] double product(std::size_t first, std::size_t second) const;
     /// The same sum of squares, if the variable at `added` were given too.
     [[nodiscard]] double squares_after(std::size_t place, std::size_t added) const;
     /// The intercept and the coefficients. One whose variable adds nothing to those before it is 0.
@@ -77,7 +78,9 @@ public:
     [[nodiscard]] std::size_t rank() const { return rank_; }
 
 private:
-    [[nodiscard]] double left(std::size_t first, std::size_t second) const;
+    [[nodiscard]] double factor(std::size_t row, std::size_t column) const {
+        return factor_[column * variables_.size() + row];
+    }
     [[nodiscard]] double beyond_rounding(double squares, std::size_t row, std::size_t rank) const;
 
     Strata& strata_;
@@ -86,9 +89,11 @@ private:
     std::size_t rank_ = 0;
     /// The given ones first.
     Nodes variables_;
-    /// A row of the Cholesky factor for each variable, as far as the given ones.
+    /// A column of the Cholesky factor for each given variable.
     std::vector<double> factor_;
     std::vector<double> squares_;
+    /// Before the regression.
+    std::vector<double> wholes_;
 };
 
 } // namespace credence::causal

@@ -14,8 +14,8 @@ double exact_work(const Cases& cases);
 /// The graph with the highest score of all, by dynamic programming (Silander and Myllymäki 2006).
 std::vector<Set> best_graph(const Score& score, const Constraints& constraints, const Progress& progress);
 /// A graph with a high score, by a search over orders of the variables (after Andrews and others 2023),
-/// which is shaken and resumed `restarts` times.
-std::vector<Set> good_graph(Score& score, const Constraints& constraints, std::size_t restarts, Random random,
-                            const Progress& progress);
+/// which is shaken and resumed `restarts` times. It starts from a random order, if none is given.
+std::vector<Set> good_graph(Score& score, const Constraints& constraints, const Nodes& start,
+                            std::size_t restarts, Random random, const Progress& progress);
 
 } // namespace credence::causal

@@ -1,46 +1,36 @@
 #pragma once
 
-#include "network/network.hpp"
+#include "network/drawing.hpp"
 
 namespace credence::causal {
 
-/// Rows that were drawn from a network, for later steps to take as their data.
+/// Rows from a network, for later steps to take as their data. It keeps only the network and a seed, as
+/// drawing the rows again is quicker than reading them.
 class CREDENCE_API Sample : public Product {
 public:
     static constexpr const char* product = "sampled rows";
 
     Sample() = default;
-    /// The rows are independent, and the same on any number of threads.
-    Sample(const Network& network, std::size_t rows, StepContext& context);
+    Sample(Network network, std::size_t rows, std::uint64_t seed)
+        : network_(std::move(network)), rows_(rows), seed_(seed) {}
 
-    /// What a row takes to keep.
-    static std::size_t row_bytes(const Network& network);
+    [[nodiscard]] const Network& network() const { return network_; }
+    [[nodiscard]] std::size_t rows() const { return rows_; }
+    /// Draws the rows in blocks, which are the same on any number of threads. Several blocks go to `take` at
+    /// once, each with its own lane, and `finish` is then called for each of those lanes in the order of the
+    /// rows.
+    void each_block(const std::function<void(std::size_t lane, const DrawnRows&)>& take,
+                    const std::function<void(std::size_t lane, const DrawnRows&)>& finish) const;
+    static constexpr std::size_t lanes = 8;
 
-    /// The sample outlives it.
+    /// Throws InputError if there are too many rows to keep. The sample outlives it.
     [[nodiscard]] std::unique_ptr<LabelledData> labelled() const;
-    /// Throws std::system_error.
-    void write_csv(const std::filesystem::path& file, StepContext& context) const;
     void exchange(State& state) override;
 
 private:
-    /// A continuous variable has numbers, and a discrete one states and codes.
-    struct Column {
-        Names states;
-        std::vector<std::uint16_t> codes{};
-        std::vector<double> numbers{};
-
-        void exchange(State& state);
-    };
-    class Reader;
-
-    void draw(const Network& network, const Tables& bounds, std::size_t start, std::size_t count,
-              Random random);
-    [[nodiscard]] std::string csv_rows(const std::vector<Names>& cells, std::size_t start,
-                                       std::size_t count) const;
-
-    Names names_;
-    std::vector<Column> columns_;
+    Network network_;
     std::size_t rows_ = 0;
+    std::size_t seed_ = 0;
 };
 
 } // namespace credence::causal

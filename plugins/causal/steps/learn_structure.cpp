@@ -50,17 +50,7 @@ struct Effort {
     double exact_work;
 };
 constexpr Effort main_effort{100, 4e8};
-constexpr Effort resample_effort{10, 2e7};
-
-/// What a graph is learnt from.
-struct Problem {
-    /// With no arrows.
-    Dag variables;
-    Cases cases;
-    Constraints constraints;
-    /// The warnings and notes from reading.
-    Results remarks;
-};
+constexpr Effort resample_effort{2, 2e7};
 
 struct Found {
     /// Empty if the required arrows leave a variable no noise.
@@ -73,6 +63,19 @@ struct Found {
         state(parents);
         state(compelled);
     }
+};
+
+/// What a graph is learnt from.
+struct Problem {
+    /// With no arrows.
+    Dag variables;
+    Cases cases;
+    Constraints constraints;
+    /// The warnings and notes from reading.
+    Results remarks;
+    /// From all the cases. A resample's local search starts from its order.
+    Found found{};
+    Nodes order{};
 };
 
 class LearnStructure final : public Step {
@@ -89,12 +92,7 @@ public:
         const Problem& given = problem(context);
         results.warnings = given.remarks.warnings;
         results.notes = given.remarks.notes;
-        const Found found = search(given.cases, given.constraints, main_effort, context.random(0), context);
-        if (found.parents.empty()) {
-            throw InputError(options_.config("require").position(),
-                             "the required arrows leave a continuous variable too few cases, or no noise, "
-                             "under some states of its parents");
-        }
+        const Found& found = given.found;
         const auto dag = std::make_shared<Dag>(Dag::of(given.variables.names(), found.parents));
         for (Node node = 0; node < dag->size(); ++node) {
             dag->set_continuous(node, given.cases.continuous(node));
@@ -118,14 +116,14 @@ public:
 
     void job(std::size_t number, StepContext& context, State& answer) const override {
         const Problem& given = problem(context);
-        Found found = search(given.cases.resampled(context.random(2 * number + 1)), given.constraints,
-                             resample_effort, context.random(2 * number + 2), context);
+        Found found = search(given.cases.resampled(context.random(2 * number + 1)), given, resample_effort,
+                             context.random(2 * number + 2), context);
         answer(found);
     }
 
 private:
-    /// Read once in each process.
-    const Problem& problem(const StepContext& context) const {
+    /// Read and solved once in each process.
+    const Problem& problem(StepContext& context) const {
         const std::scoped_lock lock(mutex_);
         if (problem_) {
             return *problem_;
@@ -153,13 +151,21 @@ private:
             }
         }
         Constraints constraints(options_, variables);
-        problem_ = std::make_unique<const Problem>(
-            Problem{std::move(variables), std::move(cases), std::move(constraints), std::move(remarks)});
+        Problem made{std::move(variables), std::move(cases), std::move(constraints), std::move(remarks)};
+        made.found = search(made.cases, made, main_effort, context.random(0), context);
+        if (made.found.parents.empty()) {
+            throw InputError(options_.config("require").position(),
+                             "the required arrows leave a continuous variable too few cases, or no noise, "
+                             "under some states of its parents");
+        }
+        made.order = Dag::of(made.variables.names(), made.found.parents).order();
+        problem_ = std::make_unique<const Problem>(std::move(made));
         return *problem_;
     }
 
-    [[nodiscard]] Found search(const Cases& cases, const Constraints& constraints, const Effort& effort,
-                               Random random, StepContext& context) const {
+    [[nodiscard]] Found search(const Cases& cases, const Problem& given, const Effort& effort, Random random,
+                               StepContext& context) const {
+        const Constraints& constraints = given.constraints;
         Score score(cases, options_.text("score") == "bdeu"
                                ? std::optional(options_.number("equivalent_sample_size"))
                                : std::nullopt);
@@ -171,8 +177,9 @@ private:
         const std::size_t restarts = options_.has("restarts")
                                          ? options_.count("restarts") * effort.restarts / main_effort.restarts
                                          : effort.restarts;
-        const std::vector<Set> parents = exact ? best_graph(score, constraints, progress)
-                                               : good_graph(score, constraints, restarts, random, progress);
+        const std::vector<Set> parents =
+            exact ? best_graph(score, constraints, progress)
+                  : good_graph(score, constraints, given.order, restarts, random, progress);
         return {mapped(parents, listed), mapped(compelled_parents(parents, constraints), listed),
                 score.total(parents), exact};
     }
@@ -308,7 +315,7 @@ CREDENCE_PLUGIN(plugin) {
               .type = Type::number,
               .preset = "0",
               .help = "Learns a graph from this many resamples of the cases too, to tell how sure each arrow "
-                      "is. Each has a tenth of the restarts.",
+                      "is. Each has a fiftieth of the restarts.",
               .range = range::whole(0, 100'000)},
              causal::Observations::counts_option(),
              causal::Observations::continuous_option()}),

@@ -2,12 +2,101 @@
 #include "network/inference.hpp"
 #include "network/sample.hpp"
 
+#include <credence/detail/lists.hpp>
 #include <credence/plugin.hpp>
+#include <credence/sdk/detail/cells.hpp>
+#include <credence/sdk/detail/number_writing.hpp>
 
-#include <fmt/core.h>
+#include <cstring>
+#include <fstream>
+#include <numeric>
 
 namespace credence::causal {
 namespace {
+
+/// Rows as the lines of a CSV file.
+class Lines {
+public:
+    explicit Lines(const Network& network) : cells_(network.size()) {
+        for (Node node = 0; node < network.size(); ++node) {
+            for (const std::string& state : network.states(node)) {
+                std::string text = csv_cell(state) + ",";
+                const std::size_t length = text.size();
+                text.resize(length + piece);
+                cells_[node].push_back({std::move(text), length});
+            }
+            longest_ += network.continuous(node) ? widest_number
+                                                 : std::ranges::max(mapped(cells_[node], &Cell::length));
+        }
+    }
+
+    std::string_view write(const DrawnRows& rows, std::string& buffer) const {
+        buffer.resize(std::max(buffer.size(), rows.count * longest_ + piece));
+        char* end = buffer.data();
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            for (Node node = 0; node < cells_.size(); ++node) {
+                if (cells_[node].empty()) {
+                    end = write_number(end, rows.numbers[node][row]);
+                    *end++ = ',';
+                    continue;
+                }
+                const Cell& cell = cells_[node][rows.codes[node][row]];
+                for (std::size_t done = 0; done < cell.length; done += piece) {
+                    std::memcpy(end + done, &cell.text[done], piece);
+                }
+                end += cell.length;
+            }
+            end[-1] = '\n';
+        }
+        return {buffer.data(), end};
+    }
+
+private:
+    /// A copy of a fixed size is one instruction.
+    static constexpr std::size_t piece = 16;
+
+    struct Cell {
+        std::string text;
+        std::size_t length;
+    };
+
+    std::vector<std::vector<Cell>> cells_;
+    std::size_t longest_ = 0;
+};
+
+/// Adds to each state's count, or to a continuous variable's sum.
+void tally(const DrawnRows& rows, Tables& sums) {
+    constexpr std::size_t few_states = 16;
+    for (Node node = 0; node < sums.size(); ++node) {
+        const std::vector<std::uint16_t>& codes = rows.codes[node];
+        if (codes.empty()) {
+            sums[node][0] += std::reduce(rows.numbers[node].begin(), rows.numbers[node].end());
+        } else if (sums[node].size() > few_states) {
+            std::ranges::for_each(codes, [&](std::uint16_t code) { ++sums[node][code]; });
+        } else {
+            for (std::size_t state = 0; state < sums[node].size(); ++state) {
+                std::uint16_t count = 0;
+                for (const std::uint16_t code : codes) {
+                    count += code == static_cast<std::uint16_t>(state) ? 1 : 0;
+                }
+                sums[node][state] += count;
+            }
+        }
+    }
+}
+
+void report_means(const Sample& sample, std::span<const Tables> sums, Results& results) {
+    const Network& network = sample.network();
+    Table& table = results.add_table("means", {"variable", "state", "mean"});
+    for (Node node = 0; node < network.size(); ++node) {
+        for (std::size_t place = 0; place < sums[0][node].size(); ++place) {
+            const double sum = total_of(mapped(sums, [&](const Tables& lane) { return lane[node][place]; }));
+            table.rows.push_back({network.name(node),
+                                  network.continuous(node) ? "" : network.states(node)[place],
+                                  sum / static_cast<double>(sample.rows())});
+        }
+    }
+}
 
 class SampleNetwork final : public Step {
 public:
@@ -18,25 +107,50 @@ public:
     void run(StepContext& context) override {
         const Network& network = *find_network(context);
         Results& results = context.results();
-        const std::size_t rows = options_.count("rows");
-        if (const std::size_t most = limit::sample_bytes / Sample::row_bytes(network); rows > most) {
-            throw InputError(options_.config("rows").position(),
-                             fmt::format("the limit for this network is {} rows, which take 1 GiB", most));
-        }
         const Inference inference(network, read_evidence(network, options_),
                                   read_interventions(network, options_, results), options_.number("memory"),
                                   context);
-        const auto sample = std::make_shared<const Sample>(inference.conditioned(), rows, context);
-        results.set("rows", rows);
-        if (options_.flag("write")) {
-            const std::filesystem::path file = context.folder() / "rows.csv";
-            sample->write_csv(file, context);
-            results.set("file", file.filename().string());
-        }
+        const auto sample = std::make_shared<const Sample>(inference.conditioned(), options_.count("rows"),
+                                                           context.random(0)());
+        results.set("rows", sample->rows());
+        report_means(*sample, draw(*sample, context), results);
         context.yield(Sample::product, sample);
     }
 
 private:
+    /// Writes the rows if that is wanted, and gives each lane's tallies.
+    std::vector<Tables> draw(const Sample& sample, StepContext& context) const {
+        const Network& network = sample.network();
+        const bool writes = options_.flag("write");
+        std::ofstream file;
+        if (writes) {
+            file.open(context.folder() / "rows.csv", std::ios::binary);
+            file << join(network.names(), ",", [](const std::string& name) { return csv_cell(name); })
+                 << '\n';
+        }
+        const Lines lines(network);
+        std::vector<Tables> sums(Sample::lanes, mapped(indices(network.size()), [&](Node node) {
+                                     return std::vector<double>(
+                                         std::max<std::size_t>(network.state_count(node), 1));
+                                 }));
+        std::array<std::string, Sample::lanes> buffers;
+        std::array<std::string_view, Sample::lanes> texts;
+        std::size_t done = 0;
+        sample.each_block(
+            [&](std::size_t lane, const DrawnRows& rows) {
+                tally(rows, sums[lane]);
+                texts[lane] = writes ? lines.write(rows, buffers[lane]) : "";
+            },
+            [&](std::size_t lane, const DrawnRows& rows) {
+                context.progress(static_cast<double>(done += rows.count) /
+                                 static_cast<double>(sample.rows()));
+                if (writes && !(file << texts[lane] << std::flush)) {
+                    throw std::system_error(errno, std::generic_category(), "can't write rows.csv");
+                }
+            });
+        return sums;
+    }
+
     Options options_;
 };
 

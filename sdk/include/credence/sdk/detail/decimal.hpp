@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace credence::exchange {
+namespace credence {
 
 /// Whether `write_decimal` takes it.
 inline bool is_ordinary_fraction(double value) {
@@ -71,4 +71,4 @@ inline char* write_decimal(char* out, double value) {
     return out;
 }
 
-} // namespace credence::exchange
+} // namespace credence

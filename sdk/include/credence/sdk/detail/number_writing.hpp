@@ -1,14 +1,13 @@
 #pragma once
 
-#include "decimal.hpp"
-
 #include <credence/range.hpp>
 
+#include <credence/sdk/detail/decimal.hpp>
 #include <fmt/compile.h>
 
 #include <cmath>
 
-namespace credence::exchange {
+namespace credence {
 
 /// The room that writing a number and a comma may take.
 inline constexpr std::size_t widest_number = 32;
@@ -24,4 +23,4 @@ inline char* write_number(char* out, double value) {
     return fmt::format_to(out, FMT_COMPILE("{}"), std::isnan(value) ? not_a_number : value);
 }
 
-} // namespace credence::exchange
+} // namespace credence
