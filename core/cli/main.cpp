@@ -42,7 +42,7 @@ int dispatch(int count, char** words) {
     CLI::App* plugins = app.add_subcommand("plugins", "List the plugins, or document one");
     CLI::App* schema = app.add_subcommand("schema", "Print the JSON Schema of a pipeline, for editors");
     for (CLI::App* command : {run_command, check}) {
-        command->add_option("FILE", arguments.file, "The pipeline")->required();
+        command->add_option("FILE", arguments.file, "The pipeline, or - for standard input")->required();
         command->add_option("--set", settings.overrides, "Change a value, as in steps.ID.draws=4000")
             ->type_name("PATH=VALUE")
             ->allow_extra_args(false);
@@ -96,7 +96,7 @@ int dispatch(int count, char** words) {
         return run(arguments);
     }
     if (*check) {
-        deliver(printable(Pipeline::from_file(arguments.file, settings).describe()));
+        deliver(printable(read_pipeline(arguments).describe()));
     } else if (*cleaning) {
         std::cout << printable(clean_folder(arguments.out));
     } else if (*starter) {

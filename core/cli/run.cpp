@@ -3,8 +3,10 @@
 #include "console.hpp"
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdlib>
+#include <iostream>
 
 namespace credence::cli {
 namespace {
@@ -35,12 +37,29 @@ void catch_signals() {
 } // namespace
 
 std::filesystem::path default_folder(const std::filesystem::path& pipeline) {
-    return pipeline.stem().string() + ".out";
+    return (pipeline == "-" ? "pipeline" : pipeline.stem().string()) + ".out";
+}
+
+Pipeline read_pipeline(const RunArguments& arguments) {
+    if (arguments.file != "-") {
+        return Pipeline::from_file(arguments.file, arguments.settings);
+    }
+    // Past its limit a pipeline is refused, so an endless one need not be read to its end.
+    constexpr std::size_t beyond_limit = (std::size_t{16} << 20U) + 1;
+    std::string text;
+    for (std::array<char, 4096> piece{};
+         text.size() < beyond_limit && std::cin.read(piece.data(), piece.size()).gcount() > 0;) {
+        text.append(piece.data(), std::cin.gcount());
+    }
+    return Pipeline::from_text(std::move(text), arguments.settings);
 }
 
 int run(const RunArguments& arguments) {
-    const auto read = [&] { return Pipeline::from_file(arguments.file, arguments.settings); };
+    const auto read = [&] { return read_pipeline(arguments); };
     const auto executor = join_cluster(arguments.settings, {arguments.threads, interrupted});
+    if (executor && arguments.file == "-") {
+        throw InputError("only one process of a launcher gets standard input", "save the pipeline as a file");
+    }
     if (executor && !executor->leads()) {
         catch_signals();
         Pipeline::serve(read, {.executor = executor.get(), .interrupt = &interrupted});

@@ -16,6 +16,8 @@ struct RunArguments {
     Settings settings;
 };
 
+/// From a file, or from standard input if that is `-`. Throws InputError.
+Pipeline read_pipeline(const RunArguments& arguments);
 /// The pipeline's stem and .out, in the working directory.
 std::filesystem::path default_folder(const std::filesystem::path& pipeline);
 

@@ -52,7 +52,7 @@ def race(build: Path, name: str, network: dict[str, object], folder: Path) -> No
     draw("cases", {"rows": 5000})
     cases = str(folder / "cases/sample_network/rows.csv")
     learning, steps = run(build, {"data": cases, "steps": ["learn_structure"]}, folder / "learnt")
-    resampled = {"data": cases, "steps": [{"learn_structure": {"bootstrap": 200}}]}
+    resampled: dict[str, object] = {"data": cases, "steps": [{"learn_structure": {"bootstrap": 200}}]}
     ours = [learning, run(build, resampled, folder / "resampled")[0],
             draw("drawn", {"rows": 1000000, "write": False}), draw("written", {"rows": 1000000})]
     printed = subprocess.run(["Rscript", "-e", SCRIPT, cases, "factor" if "file" in network else "numeric"],

@@ -38,6 +38,18 @@ struct DataSet {
     std::vector<std::string> notes{};
 };
 
+/// Data in the embedding program's memory. A pipeline names it wherever it could name a data file.
+struct MemoryTable {
+    std::string name;
+    std::shared_ptr<const DataSet> data;
+    /// Those of a source, as YAML: "{key: county, levels: {size: [small, large]}, missing: drop, where: age >
+    /// 17}".
+    std::string options{};
+    /// Whether it is among the pipeline's `data`. Unless that names it, it takes the place of a file there,
+    /// or is added.
+    bool is_data = true;
+};
+
 /// What Variable::zeros holds for a number as it was typed: 1 for 1.10, and 0 for 1.1 or 1.0.
 inline std::uint8_t zeros_of(std::string_view typed) {
     if (!typed.ends_with('0')) {

@@ -22,6 +22,11 @@ struct Settings {
     DataSet data{};
     /// False evaluates models as written, like CREDENCE_REWRITES=off.
     bool rewrites = true;
+    /// Sources that have names and options, as files have.
+    std::vector<MemoryTable> tables{};
+    /// A text that changes whenever the code of `plugins` does. Without one, a step that uses them is never
+    /// reused.
+    std::string plugins_version{};
 };
 
 struct CREDENCE_API RunReport {
@@ -67,6 +72,10 @@ public:
     /// Paths in the text are relative to `folder`.
     static Pipeline from_text(std::string text, const Settings& settings = {},
                               const std::filesystem::path& folder = {});
+
+    /// This pipeline, on the data that it has read, with more steps: an entry of `steps` or a list, as YAML.
+    /// One takes the place of an earlier step with its id. The steps may name `tables`. Throws InputError.
+    [[nodiscard]] Pipeline then(std::string steps, std::vector<MemoryTable> tables = {}) const;
 
     [[nodiscard]] const std::string& title() const;
     /// The model, or the one of that name under `models`; of a sweep, its first run's. Throws

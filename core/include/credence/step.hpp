@@ -68,6 +68,8 @@ public:
     [[nodiscard]] virtual const Options& options() const = 0;
     /// Null if the pipeline has no model, or the step runs once for all. Outlives the step.
     [[nodiscard]] virtual const Model* model() const = 0;
+    /// Whether an earlier step of its model yields that product.
+    [[nodiscard]] virtual bool follows(std::string_view product) const = 0;
     /// Compiles an option such as `binomial(10, 0.3)`.
     [[nodiscard]] virtual FixedDistribution distribution(const Config& call) const = 0;
     /// Compiles an option such as `b[2] > 0`.

@@ -35,6 +35,11 @@ Pipeline Pipeline::from_text(std::string text, const Settings& settings,
     return Pipeline(std::make_shared<const Runs>(parse_yaml("pipeline", std::move(text)), settings, folder));
 }
 
+Pipeline Pipeline::then(std::string steps, std::vector<MemoryTable> tables) const {
+    return Pipeline(
+        std::make_shared<const Runs>(*runs_, parse_yaml("steps", std::move(steps)), std::move(tables)));
+}
+
 const std::string& Pipeline::title() const {
     return runs_->first->title;
 }

@@ -89,7 +89,7 @@ void apply_where(DataSource& table, const Config& where, const DataSources& all,
 } // namespace
 
 DataSources load_data(const Config& data, const ModelSource& context, const Config* pipeline) {
-    const auto read = read_sources(data, context.folder, *context.registry, pipeline);
+    const auto read = read_sources(data, context.folder, *context.registry, context.tables, pipeline);
     DataSources sources(read.begin(), read.end());
     for (const std::shared_ptr<DataSource>& source : read) {
         if (const Config* where = source->file.empty() ? nullptr : source->resolved.find("where")) {

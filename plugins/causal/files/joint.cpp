@@ -66,6 +66,9 @@ Network network_of_joint(LabelledData& table, std::vector<std::string>& warnings
     request.weights = shares;
     request.distinct = true;
     const Cases cases(table, request, warnings);
+    if (!cases.note.empty()) {
+        warnings.push_back(cases.note);
+    }
     DagBuilder builder;
     for (const std::string& name : request.names) {
         const Node node = builder.add(name);

@@ -189,7 +189,7 @@ constexpr const char* specification = R"({{
      "encoding": {{"text": {{"field": "name"}}}}}}]}})";
 
 constexpr const char* by_strength = R"(,
-    "strokeWidth": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.3, 4]},
+    "size": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.3, 4]},
       "legend": {"title": "share of resamples", "orient": "bottom", "values": [0.25, 0.5, 1], "format": ".0%"}},
     "tooltip": {"field": "strength", "type": "quantitative", "format": ".0%"})";
 

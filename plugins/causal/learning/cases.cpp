@@ -210,8 +210,7 @@ Cases::Cases(LabelledData& data, Request request, std::vector<std::string>& warn
                                       : "the data has no row to use");
     }
     if (dropped > 0) {
-        warnings.push_back(
-            fmt::format("dropped {} of {} rows, as they have missing values", dropped, of_row.size()));
+        note = fmt::format("dropped {} of {} rows, as they have missing values", dropped, of_row.size());
     }
 }
 

@@ -48,6 +48,8 @@ struct Cases {
     double total = 0;
     /// For each row of the data, its case, or `unused`.
     std::vector<std::size_t> of_row;
+    /// Of the rows that were dropped, if any.
+    std::string note;
 };
 
 /// A column of numbers that are not negative. Throws InputError.

@@ -20,8 +20,10 @@ Option Observations::continuous_option() {
                     "nothing gives its states."};
 }
 
+// Sampled rows have no counts, so a step that names some means the pipeline's data.
 Observations::Observations(const StepSetup& setup, bool measures)
-    : options_(setup.options()), measures_(measures), own_(setup.labelled(nullptr)) {
+    : options_(setup.options()), measures_(measures),
+      is_sampled_(setup.follows(Sample::product) && !options_.has("counts")), own_(setup.labelled(nullptr)) {
     if (options_.has("counts")) {
         try {
             counts_ = read_amounts(*own_, options_.text("counts"));
@@ -31,18 +33,16 @@ Observations::Observations(const StepSetup& setup, bool measures)
     }
 }
 
-// Sampled rows have no counts, so a step that names some means the pipeline's data.
 std::vector<Need> Observations::needs(std::vector<Need> others) const {
-    if (!options_.has("counts")) {
-        others.push_back({.product = Sample::product, .optional = true});
+    if (is_sampled_) {
+        others.push_back({Sample::product});
     }
     return others;
 }
 
 LabelledData& Observations::table(const StepContext& context) const {
-    if (!sampled_ && !options_.has("counts")) {
-        const auto* sample = find_product<Sample>(context, Sample::product);
-        sampled_ = sample != nullptr ? sample->labelled() : nullptr;
+    if (is_sampled_ && !sampled_) {
+        sampled_ = find_product<Sample>(context, Sample::product)->labelled();
     }
     return sampled_ ? *sampled_ : *own_;
 }
@@ -66,7 +66,11 @@ Cases Observations::read(const Dag& graph, Cases::Request request, const StepCon
         results.notes.push_back(fmt::format("uses the rows that '{}' drew, and not `data`",
                                             context.inputs(Sample::product)[0].step));
     }
-    return {data, std::move(request), results.warnings};
+    Cases cases(data, std::move(request), results.warnings);
+    if (!cases.note.empty()) {
+        results.notes.push_back(cases.note);
+    }
+    return cases;
 }
 
 std::string Observations::hide_absent(Dag& dag, const Nodes& required, const StepContext& context) const {

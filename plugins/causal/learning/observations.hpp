@@ -13,6 +13,8 @@ public:
     /// Throws InputError. `measures` says that the step takes continuous columns, and has that option.
     Observations(const StepSetup& setup, bool measures);
 
+    /// The pipeline's data, or null if the rows are yet to be sampled.
+    [[nodiscard]] LabelledData* given() const { return is_sampled_ ? nullptr : own_.get(); }
     /// With the step's own.
     [[nodiscard]] std::vector<Need> needs(std::vector<Need> others) const;
     /// Valid while the context is. One thread calls it at a time.
@@ -26,6 +28,7 @@ public:
 private:
     Options options_;
     bool measures_;
+    bool is_sampled_;
     std::unique_ptr<LabelledData> own_;
     mutable std::unique_ptr<LabelledData> sampled_;
     std::vector<double> counts_;

@@ -1,4 +1,3 @@
-#include "files/edges.hpp"
 #include "graph/graph_figure.hpp"
 #include "graph/question.hpp"
 #include "learning/dependence.hpp"
@@ -81,8 +80,9 @@ struct Problem {
 class LearnStructure final : public Step {
 public:
     explicit LearnStructure(const StepSetup& setup) : options_(setup.options()), observations_(setup, true) {
-        read_edges(options_.config("require"));
-        read_edges(options_.config("forbid"));
+        if (const LabelledData* data = observations_.given()) {
+            std::ignore = Constraints(options_, Dag::of(chosen_columns(options_, data->names()), {}));
+        }
     }
 
     [[nodiscard]] std::vector<Need> needs() const override { return observations_.needs({}); }

@@ -1,5 +1,6 @@
 #include "api/sweep/runs.hpp"
 
+#include "api/additions.hpp"
 #include "api/sweep/conflicts.hpp"
 #include "base/config/maps.hpp"
 #include "base/values/digest.hpp"
@@ -21,7 +22,9 @@ ModelSource source_for(const Settings& settings, const std::filesystem::path& fo
     return {.data = {source_in_memory(settings.data)},
             .registry = std::make_shared<const Registry>(settings.plugin_folders, settings.plugins),
             .folder = folder,
-            .rewrites = settings.rewrites && (switched == nullptr || std::string_view(switched) != "off")};
+            .rewrites = settings.rewrites && (switched == nullptr || std::string_view(switched) != "off"),
+            .tables = mapped(settings.tables, checked),
+            .plugins_version = settings.plugins_version};
 }
 
 void require_sections(const Config& config) {
@@ -55,7 +58,7 @@ Config with_settings(Config config, const Settings& settings, const Registry& re
         config = with_entry(config, Config::of_text("seed"), Config::of_text(std::to_string(*settings.seed)));
     }
     require_sections(config);
-    return config;
+    return with_tables(config, settings.tables);
 }
 
 /// Puts the pipeline's data before that of the embedding program.
@@ -74,6 +77,18 @@ Pipeline::Runs::Runs(Config written, const Settings& settings, const std::filesy
     if (!grid.touches("data")) {
         read_data(shared, config);
     }
+    plan_first();
+}
+
+Pipeline::Runs::Runs(const Runs& earlier, const Config& steps, std::vector<MemoryTable> tables)
+    : shared(earlier.shared), config(with_steps(earlier.config, steps)), grid(config) {
+    for (MemoryTable& table : tables) {
+        shared.tables.insert(shared.tables.begin(), checked(std::move(table)));
+    }
+    plan_first();
+}
+
+void Pipeline::Runs::plan_first() {
     // The first runs, and then some from all over. If none of those can be planned, the fault is no one
     // run's.
     constexpr std::size_t tries = 100;

@@ -12,6 +12,9 @@ struct Pipeline::Runs {
     /// Throws InputError, unless it is a sweep of which some run can be planned.
     Runs(Config written, const Settings& settings, const std::filesystem::path& folder);
 
+    /// As for Pipeline::then.
+    Runs(const Runs& earlier, const Config& steps, std::vector<MemoryTable> tables);
+
     [[nodiscard]] bool is_sweep() const { return !grid.paths().empty(); }
     /// Throws InputError.
     [[nodiscard]] std::shared_ptr<const Plan> plan(std::size_t run) const;
@@ -29,6 +32,9 @@ struct Pipeline::Runs {
     Grid grid;
     /// The first that can be made.
     std::shared_ptr<const Plan> first;
+
+private:
+    void plan_first();
 };
 
 } // namespace credence

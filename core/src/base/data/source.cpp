@@ -1,6 +1,7 @@
 #include "base/data/source.hpp"
 
 #include "base/config/maps.hpp"
+#include "base/config/yaml.hpp"
 #include "base/limits.hpp"
 #include "base/values/digest.hpp"
 #include "base/values/files.hpp"
@@ -62,16 +63,12 @@ bool mentions(const Config& config, const std::string& name) {
                        [&](const Config& item) { return mentions(item, name); });
 }
 
-/// Checks what a reader or an embedding program gave, and brings its labels into one form.
-void take_in(std::vector<Variable>& variables, bool whole = true) {
-    const auto normalise = [](std::string& label) {
-        if (std::ranges::any_of(label, [](unsigned char byte) { return byte >= 0x80; })) {
-            label = normalised(label);
-        }
-    };
-    for (Variable& variable : variables) {
-        std::ranges::for_each(variable.labels, normalise);
-        std::ranges::for_each(variable.levels, normalise);
+bool is_ascii(const std::string& text) {
+    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+void require_sizes(const std::vector<Variable>& variables, bool whole) {
+    for (const Variable& variable : variables) {
         const auto fits = [&](std::size_t count) { return count == 0 || count == variable.shape.size(); };
         if (!variable.fault && (whole || !is_left_out(variable)) &&
             (!fits(variable.numbers.size()) || !fits(variable.labels.size()) ||
@@ -81,6 +78,20 @@ void take_in(std::vector<Variable>& variables, bool whole = true) {
                                          variable.shape.describe()));
         }
     }
+}
+
+/// Checks what a reader or an embedding program gave, and brings its labels into one form.
+void take_in(std::vector<Variable>& variables, bool whole = true) {
+    const auto normalise = [](std::string& label) {
+        if (!is_ascii(label)) {
+            label = normalised(label);
+        }
+    };
+    for (Variable& variable : variables) {
+        std::ranges::for_each(variable.labels, normalise);
+        std::ranges::for_each(variable.levels, normalise);
+    }
+    require_sizes(variables, whole);
 }
 
 void read_levels(DataSource& source, const Config& levels) {
@@ -94,6 +105,17 @@ void read_levels(DataSource& source, const Config& levels) {
             source.levels[entry.key.text()].push_back(normalised(label.text()));
         }
     }
+}
+
+void apply_options(const Options& options, DataSource& source) {
+    if (options.has("key")) {
+        require_column(source, options.config("key"));
+        source.key = options.text("key");
+    }
+    if (options.has("levels")) {
+        read_levels(source, options.config("levels"));
+    }
+    source.drops_missing = options.text("missing") == "drop";
 }
 
 std::function<const std::vector<Variable>&()> reading_once(const std::shared_ptr<const Reader>& reader,
@@ -142,14 +164,7 @@ DataSource read_file(const Config& entry, const std::filesystem::path& folder, c
         });
         take_in(source.variables, false);
         source.digest = Digest::of_file(path);
-        if (options.has("key")) {
-            require_column(source, options.config("key"));
-            source.key = options.text("key");
-        }
-        if (options.has("levels")) {
-            read_levels(source, options.config("levels"));
-        }
-        source.drops_missing = options.text("missing") == "drop";
+        apply_options(options, source);
         source.resolved = with_entry(options.resolved(), Config::of_text("file"),
                                      Config::of_text(weakly_canonical(absolute(path))));
     } catch (const InputError& error) {
@@ -158,14 +173,35 @@ DataSource read_file(const Config& entry, const std::filesystem::path& folder, c
     return source;
 }
 
-DataSource read_source(const Config& entry, const std::filesystem::path& folder, const Registry& registry,
-                       const Config* pipeline) {
-    if (entry.kind() == Config::Kind::scalar) {
-        return read_file(Config::of_entries({{Config::of_text("file"), entry}}, entry.position()), folder,
-                         registry, pipeline);
+/// The values stay where they are.
+DataSource view_table(Config entry, const MemoryTable& table) {
+    const Config own = parse_yaml("the options of " + table.name, table.options);
+    for (const auto& [key, value] : own.entries()) {
+        entry = with_entry(entry, key, value);
     }
-    if (entry.find("file") != nullptr) {
-        return read_file(entry, folder, registry, pipeline);
+    DataSource source{table.name, entry.find("file")->position()};
+    source.variables = mapped(table.data->variables, [](const Variable& variable) {
+        return Variable{.name = variable.name,
+                        .shape = variable.shape,
+                        .fault = variable.fault,
+                        .levels = variable.levels};
+    });
+    source.notes = table.data->notes;
+    source.whole = [data = table.data]() -> const std::vector<Variable>& { return data->variables; };
+    const Options options(source_options(), entry, "a table in memory");
+    apply_options(options, source);
+    source.resolved = options.resolved();
+    return source;
+}
+
+DataSource read_source(const Config& written, const std::filesystem::path& folder, const Registry& registry,
+                       std::span<const MemoryTable> tables, const Config* pipeline) {
+    const Config entry = written.kind() == Config::Kind::scalar
+                             ? Config::of_entries({{Config::of_text("file"), written}}, written.position())
+                             : written;
+    if (const Config* file = entry.find("file")) {
+        const MemoryTable* table = find_by(tables, &MemoryTable::name, file->text());
+        return table != nullptr ? view_table(entry, *table) : read_file(entry, folder, registry, pipeline);
     }
     DataSource source{.position = entry.position(), .resolved = entry};
     for (const Config::Entry& named : entry.entries()) {
@@ -205,12 +241,32 @@ const Variable& DataSource::filled(const Variable& variable) const {
 }
 
 std::vector<std::shared_ptr<DataSource>> read_sources(const Config& data, const std::filesystem::path& folder,
-                                                      const Registry& registry, const Config* pipeline) {
+                                                      const Registry& registry,
+                                                      std::span<const MemoryTable> tables,
+                                                      const Config* pipeline) {
     std::vector<std::shared_ptr<DataSource>> sources;
     for (const Config& entry : data.items()) {
-        sources.push_back(std::make_shared<DataSource>(read_source(entry, folder, registry, pipeline)));
+        sources.push_back(
+            std::make_shared<DataSource>(read_source(entry, folder, registry, tables, pipeline)));
     }
     return sources;
+}
+
+MemoryTable checked(MemoryTable table) {
+    if (!table.data || table.name.empty()) {
+        throw InputError("a table in memory needs a name and data");
+    }
+    require_sizes(table.data->variables, true);
+    const auto is_plain = [](const Variable& variable) {
+        return std::ranges::all_of(variable.labels, is_ascii) &&
+               std::ranges::all_of(variable.levels, is_ascii);
+    };
+    if (!std::ranges::all_of(table.data->variables, is_plain)) {
+        const auto own = std::make_shared<DataSet>(*table.data);
+        take_in(own->variables);
+        table.data = own;
+    }
+    return table;
 }
 
 std::shared_ptr<const DataSource> source_in_memory(DataSet data) {

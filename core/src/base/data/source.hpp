@@ -19,7 +19,7 @@ struct DataSource {
     bool drops_missing = false;
     /// The entry with its defaults and an absolute path.
     Config resolved{};
-    /// Of the file, and the name of the plugin that read it.
+    /// Of the file, and the name of the plugin that read it. Both are empty for a table in memory.
     std::string digest{};
     std::string reader{};
     /// Reads all of the file, the first time. Any thread may call it.
@@ -43,14 +43,19 @@ using DataSources = std::vector<std::shared_ptr<const DataSource>>;
 /// The options that every data file takes, beside its reader's own.
 const std::vector<Option>& source_options();
 
-/// Paths are relative to `folder`. Given a `pipeline`, the columns that it does not mention are read only if
-/// they turn out to be needed. `where` is left to `load_data`. Throws InputError.
+/// Paths are relative to `folder`, unless they name one of `tables`. Given a `pipeline`, the columns that it
+/// does not mention are read only if they turn out to be needed. `where` is left to `load_data`. Throws
+/// InputError.
 std::vector<std::shared_ptr<DataSource>> read_sources(const Config& data, const std::filesystem::path& folder,
                                                       const Registry& registry,
+                                                      std::span<const MemoryTable> tables,
                                                       const Config* pipeline = nullptr);
 
 /// Data from the embedding program. Throws InputError if a variable's sizes disagree.
 std::shared_ptr<const DataSource> source_in_memory(DataSet data);
+
+/// With its labels in one form. Throws likewise.
+MemoryTable checked(MemoryTable table);
 
 /// The one among `known` that is `name` but for letter case or Unicode's form. A single letter has none.
 std::optional<std::string> same_but_for_case(const std::string& name, std::span<const std::string> known);

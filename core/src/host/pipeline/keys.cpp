@@ -22,6 +22,13 @@ std::string digest_of(const std::filesystem::path& file) {
     }
 }
 
+std::string digest_of(const Variable& variable) {
+    Digest digest;
+    digest.add(variable.name).add(variable.numbers).add(variable.labels).add(variable.fault ? 1 : 0);
+    digest.add(variable.levels).add(std::string(variable.zeros.begin(), variable.zeros.end()));
+    return digest.add(variable.shape).text();
+}
+
 /// So that 0.80 counts as 0.8.
 Config plain_value(const StepDeclaration& step, const Config::Entry& option) {
     const Option* declared = find_by(step.options, &Option::name, option.key.text());
@@ -36,7 +43,7 @@ public:
         const bool known = add_library(host, {host_library(), CREDENCE_VERSION});
         base_ = known ? host.add(plan.seed).add(plan.data.rewrites ? 1 : 0).text() : "";
         for (const auto& source : plan.data.data) {
-            if (!source->file.empty()) {
+            if (!source->digest.empty()) {
                 plan.provenance.files[source->resolved.find("file")->text()] = source->digest;
                 // A key holds what was read, whatever read it.
                 list_libraries([&](const Listing& listing) {
@@ -82,6 +89,13 @@ public:
             }
         }
         step.reads.files.insert(mentions.paths.begin(), mentions.paths.end());
+        for (const MemoryTable& table : plan_.data.tables) {
+            if (step.reads.files.erase(table.name) > 0) {
+                digest.add(table.options);
+                std::ranges::for_each(table.data->variables,
+                                      [&](const Variable& variable) { digest.add(digest_of(variable)); });
+            }
+        }
         add_files(digest, step.reads.files);
         add_data(digest, mentions, step.reads.all_data);
         known = add_plugins(digest, step, mentions) && known;
@@ -189,11 +203,7 @@ private:
     const std::string& key_of(const DataSource& source, const Variable& listed) {
         const auto [entry, added] = variables_.try_emplace(&listed);
         if (added) {
-            const Variable& variable = source.filled(listed);
-            Digest digest;
-            digest.add(variable.name).add(variable.numbers).add(variable.labels).add(variable.fault ? 1 : 0);
-            digest.add(variable.levels).add(std::string(variable.zeros.begin(), variable.zeros.end()));
-            entry->second = digest.add(variable.shape).text();
+            entry->second = digest_of(source.filled(listed));
         }
         return entry->second;
     }
@@ -243,8 +253,9 @@ private:
     }
 
     bool add_library(Digest& digest, const Registry::Origin& origin) {
-        const std::string code = origin.file.empty() ? "" : library_digest(origin.file);
-        if (!code.empty()) {
+        const std::string code =
+            origin.file.empty() ? plan_.data.plugins_version : library_digest(origin.file);
+        if (!code.empty() && !origin.file.empty()) {
             plan_.provenance.libraries[origin.file.filename()] = {origin.version, code};
         }
         digest.add(code);

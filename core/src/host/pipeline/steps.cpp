@@ -34,17 +34,18 @@ private:
 };
 
 /// A path, a map with `file`, or a list of them, with each path made absolute.
-Config with_absolute_paths(const Config& value, const std::filesystem::path& folder) {
+Config with_absolute_paths(const Config& value, const ModelSource& data) {
     if (value.kind() == Config::Kind::scalar) {
-        return Config::of_text(located(folder, value.text()));
+        return find_by(data.tables, &MemoryTable::name, value.text()) != nullptr
+                   ? value
+                   : Config::of_text(located(data.folder, value.text()));
     }
     if (value.kind() == Config::Kind::map) {
         const Config* file = value.find("file");
-        return file != nullptr
-                   ? with_entry(value, Config::of_text("file"), with_absolute_paths(*file, folder))
-                   : value;
+        return file != nullptr ? with_entry(value, Config::of_text("file"), with_absolute_paths(*file, data))
+                               : value;
     }
-    auto items = mapped(value.items(), [&](const Config& item) { return with_absolute_paths(item, folder); });
+    auto items = mapped(value.items(), [&](const Config& item) { return with_absolute_paths(item, data); });
     return Config::of_items(std::move(items));
 }
 
@@ -86,6 +87,9 @@ public:
 
     [[nodiscard]] const Options& options() const override { return step_.options; }
     [[nodiscard]] const Model* model() const override { return model_; }
+    [[nodiscard]] bool follows(std::string_view product) const override {
+        return step_.earlier_products.contains(product);
+    }
     [[nodiscard]] FixedDistribution distribution(const Config& call) const override {
         return compile_fixed_distribution(source_, call);
     }
@@ -189,7 +193,7 @@ public:
         Config resolved = options.resolved();
         for (const Option& option : declaration->options) {
             if (takes_paths(option) && options.has(option.name)) {
-                const Config paths = with_absolute_paths(options.config(option.name), data_.folder);
+                const Config paths = with_absolute_paths(options.config(option.name), data_);
                 add_paths(options.config(option.name), step.reads);
                 resolved = with_entry(resolved, Config::of_text(option.name), paths);
             }
@@ -236,6 +240,12 @@ private:
             throw InputError(step.position, fmt::format("the id '{}' is repeated", step.id),
                              fmt::format("it is taken at {}; give this step another with `id`",
                                          earlier->position.describe()));
+        }
+        for (const PlannedStep& earlier : steps) {
+            for (const Yield& yield :
+                 earlier.model == model ? earlier.declaration->yields : std::vector<Yield>()) {
+                step.earlier_products.insert(yield.product);
+            }
         }
         step.foreign_draws = std::any_of(steps.begin(), steps.end(), [&](const PlannedStep& earlier) {
             return earlier.model == step.model && !earlier.declaration->needs_model &&

@@ -43,6 +43,8 @@ struct PlannedStep {
     std::map<std::string, std::vector<Source>, std::less<>> inputs{};
     /// Set if an earlier step yields draws that are not made from the model, whose names are unknown as yet.
     bool foreign_draws = false;
+    /// What the earlier steps of its model yield.
+    std::set<std::string, std::less<>> earlier_products{};
     /// Whether it runs a Sampler, whose chains can be lengthened.
     bool samples = false;
     /// With its defaults and absolute paths.

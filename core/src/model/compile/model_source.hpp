@@ -13,6 +13,10 @@ struct ModelSource {
     /// `file("x")` is relative to it.
     std::filesystem::path folder{};
     bool rewrites = true;
+    /// They hide the files of their names.
+    std::vector<MemoryTable> tables{};
+    /// As in Settings.
+    std::string plugins_version{};
     Outcomes outcomes{};
     /// Those of them that come as level numbers, from 1.
     std::set<std::string> labelled{};
