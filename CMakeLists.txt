@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD)
+  include(cmake/Conda.cmake)
+endif()
 project(Credence VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Bayesian inference from YAML pipelines")
 
 option(CREDENCE_NATIVE "Tune for this machine's processor" ON)
@@ -42,18 +45,6 @@ include(cmake/Sanitize.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CREDENCE_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/credence)
-
-# A conda environment's libraries suit only its own compiler.
-if(SKBUILD)
-  cmake_path(GET Python_EXECUTABLE PARENT_PATH programs)
-  cmake_path(GET programs PARENT_PATH environment)
-  cmake_path(IS_PREFIX environment ${CMAKE_CXX_COMPILER} has_compiler)
-  if(EXISTS ${environment}/conda-meta AND NOT has_compiler)
-    set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
-    list(APPEND CMAKE_PROGRAM_PATH $ENV{PATH})
-    string(REPLACE ":" ";" CMAKE_PROGRAM_PATH "${CMAKE_PROGRAM_PATH}")
-  endif()
-endif()
 
 find_package(Boost 1.74 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
