@@ -190,3 +190,34 @@ TEST_CASE("with one discrete control, the regression is the back-door formula") 
                WithinAbs(0.8 * 3 + 0.2 * 9, 1e-12));
     CHECK_THAT(results.table("effect").at(1, "observational").number(), WithinAbs(10, 1e-12));
 }
+
+TEST_CASE("the regression takes any offset, and finds no effect where the graph has no causal path") {
+    Random random(1);
+    std::vector<std::vector<double>> rows(200);
+    std::ranges::generate(rows, [&] { return std::vector{random.normal(), random.normal()}; });
+    const auto low = [&](const std::string& edge) {
+        return run(data_of(rows) + "steps: [dag: {edges: [" + edge +
+                   "]}, adjusted_effect: {treatment: v0, outcome: v1}]")
+            .steps[1]
+            .results.table("effect")
+            .at(0, "low")
+            .number();
+    };
+    const double plain = low("v0 -> v1");
+    std::ranges::for_each(rows, [](std::vector<double>& row) { row[1] += 1e9; });
+    CHECK_THAT(low("v0 -> v1"), WithinAbs(plain, 1e-5));
+    CHECK(low("v1 -> v0") == 0);
+}
+
+TEST_CASE("learning says where the kinds of variable, and not the data, have decided") {
+    Random random(1);
+    std::vector<std::vector<double>> rows(300);
+    std::ranges::generate(rows, [&] {
+        const double age = random.normal();
+        return std::vector{age, age + random.normal() > 0 ? 1.0 : 0.0};
+    });
+    const RunReport report =
+        run(data_of(rows) + "steps: [learn_structure, learn_structure: {id: tiered, tiers: [v0, v1]}]");
+    CHECK_THAT(report.steps[0].results.notes.at(0), ContainsSubstring("can't orient v1 -> v0"));
+    CHECK_THAT(warnings_of(report.steps[1]), ContainsSubstring("may miss v0 -> v1"));
+}

@@ -185,3 +185,15 @@ TEST_CASE("a file that is cut short anywhere is refused as input") {
         CHECK_THAT(refusal(file_step(text.substr(0, length))), ContainsSubstring(": "));
     }
 }
+
+TEST_CASE("a BIF file's names may hold spaces without quotes") {
+    const std::string text = "variable hard work { type discrete [ 2 ] { no, yes }; }\nvariable b { type "
+                             "discrete [ 2 ] { no, yes }; }\n"
+                             "probability ( hard work ) { table 0.25, 0.75; }\nprobability ( b | hard work ) "
+                             "{ (no) 1, 0; (yes) 0, 1; }";
+    CHECK(run(file_step(text) + "  - query: {of: b}")
+              .steps[1]
+              .results.table("posterior")
+              .at(0, "probability")
+              .number() == 0.25);
+}

@@ -147,3 +147,16 @@ TEST_CASE("identify names just the variables that are instruments by the definit
     }
     CHECK(found > 30);
 }
+
+TEST_CASE("test_graph finds a dependence that has opposite signs in two strata") {
+    Random random(1);
+    std::vector<std::vector<double>> rows;
+    for (int row = 0; row < 600; ++row) {
+        const double first = random.normal();
+        rows.push_back(
+            {static_cast<double>(row % 2), first, (row % 2 == 0 ? first : -first) + random.normal()});
+    }
+    CHECK(!truth(run(data_of(rows) + "steps: [dag: {edges: [v1 <- v0 -> v2]}, test_graph: {level: 1e-6}]")
+                     .steps[1]
+                     .results.value("consistent")));
+}

@@ -315,3 +315,12 @@ TEST_CASE("learn_structure says when the penalty alone hides a dependence") {
     CHECK_THAT(learn("v", true).value("explanation").text(), ContainsSubstring("depend on each other"));
     CHECK(learn("", false).warnings.empty());
 }
+
+TEST_CASE("the counts of a frequency table pass on with what was learnt from it") {
+    const RunReport report = run("data: {a: [0, 0, 1, 1], b: [0, 1, 0, 1], n: [90, 10, 30, 70]}\n"
+                                 "steps: [learn_structure: {counts: n}, learn_tables, query: {of: b, given: "
+                                 "{a: 1}}, sample_network: {do: {a: 1}}, test_graph]");
+    CHECK_THAT(report.steps[2].results.table("posterior").at(1, "probability").number(),
+               WithinAbs(0.7, 1e-12));
+    CHECK_THAT(warnings_of(report.steps[4]), ContainsSubstring("drew after setting a = 1"));
+}

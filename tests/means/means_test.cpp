@@ -140,6 +140,33 @@ TEST_CASE("what has no answer is refused") {
     CHECK_THROWS_WITH(plain("y: 'normal(b * (x > 2), 1)'", "means: {slope: x}"), ContainsSubstring("jumps"));
 }
 
+TEST_CASE("a summary of the rows is not averaged, and a link that is written out is not guessed") {
+    CHECK_THAT(refusal("data: " + cases +
+                       "\nmodel: {priors: {b: 'normal(0, 1)'}, let: {mu: b * x, gap: mu - mean(mu)}, "
+                       "likelihood: {y: 'normal(mu, 1)'}}\nsteps: [nuts, means: {of: gap}]"),
+               ContainsSubstring("summary of the rows"));
+    CHECK_THROWS_WITH(plain("y: 'bernoulli(1 - exp(-exp(b * x)))'", "means: {scale: link}"),
+                      ContainsSubstring("can't be told"));
+}
+
+TEST_CASE("a slope's step suits a wide column with zeros, and a column outside a process") {
+    const Results wide = at_values(
+        model_of("{x: [0, 100, 1e7], y: [0, 1, 2]}", "b: 'normal(0, 1)'", "y: 'normal(b * log1p(x), 1)'"),
+        {2}, "means: {slope: x}", 20);
+    CHECK(mean_in(wide) == Approx(2 * (1 + 1 / 101.0 + 1e-7) / 3));
+    const Results beside =
+        at_values(model_of("{t: [1, 2, 3], x: [0, 1, 1000], y: [0, 1, 2]}",
+                           "b: 'normal(0, 1)', f: 'gp(t, rbf(1, 1))'", "y: 'normal(f + b * tanh(x), 1)'"),
+                  {2, 0.1, 0.2, 0.3}, "means: {slope: x, set: {x: [0]}}", 20);
+    CHECK(mean_in(beside) == Approx(2));
+}
+
+TEST_CASE("an effect between two groups is theirs, whatever is done with other groups") {
+    const Results results = grouped("normal(0, s)", "y: 'normal(u[g], 1)'",
+                                    "effect: {treatment: g, outcome: y, values: [p, r], groups: population}");
+    CHECK(results.value("mean").number() == Approx(2));
+}
+
 TEST_CASE("a grid mixes the other factors, and rows may lack a grouping") {
     const Results results = plain(linear, "predict: {grid: {x: [1, 3]}}");
     CHECK(cell(results, 1, "x") == 3);

@@ -25,6 +25,8 @@ struct PooledResponses : Responses {
     /// The columns whose groups' effects were replaced, and those whose groups kept their own.
     std::set<std::string> pooled{};
     std::set<std::string> own{};
+    /// Whether the last of them holds a summary that was computed over these rows.
+    bool summarises = false;
 };
 
 /// A column as its distinct values, and which of them each row has.

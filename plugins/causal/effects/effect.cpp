@@ -25,8 +25,7 @@ enum World : std::uint8_t { first_value, second_value, direct };
 /// Whether the treatment enters a random function, and moves nothing else on the way.
 bool enters_process(const Intervention& intervention) {
     const auto is_process = [](const Intervention::Moved& moved) {
-        return !moved.fitted->is_let && moved.fitted->term.call.distribution &&
-               moved.fitted->term.call.distribution->as<Extensible>() != nullptr;
+        return credence::is_process(*moved.fitted);
     };
     return intervention.reaches_outcome &&
            (is_process(intervention.outcome) || !intervention.mediators.empty()) &&
@@ -154,7 +153,8 @@ private:
         MarginalPlan found{.subgroups = table_ ? subgroups_of(*table_, by) : Subgroups()};
         const std::vector<RowShare> shares = shares_of(found.subgroups, by);
         found.averaging.sums = found.subgroups.keys.size() * worlds;
-        const Pooling pooling{groups_, {found.subgroups.names.begin(), found.subgroups.names.end()}};
+        Pooling pooling{groups_, {found.subgroups.names.begin(), found.subgroups.names.end()}};
+        pooling.known.insert(treatment_.text());
         const Config mediators = given_or_nothing(options_, "through");
         for (std::size_t world = 0; world < worlds; ++world) {
             const PooledResponses responses = outcome_under(

@@ -16,6 +16,8 @@ struct EffectQuestion {
     bool is_bounded;
     /// If it is an adjustment, its set.
     Nodes controls;
+    /// False if the graph has no causal path.
+    bool has_effect;
 };
 
 struct Effects {

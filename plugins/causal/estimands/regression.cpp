@@ -19,8 +19,10 @@ using Column = Projection::Column;
 class Regression {
 public:
     struct Form {
-        /// With squares and cubes, and the products of pairs of controls.
-        bool curved;
+        /// The highest power of a control.
+        std::size_t degree;
+        /// With the products of pairs of controls.
+        bool paired;
         /// With the treatment times each term of the controls.
         bool crossed;
     };
@@ -37,23 +39,23 @@ public:
         : cases_(question.cases), treatment_(question.treatment), rows_(cases_.size()),
           projection_(cases_.weights) {
         std::iota(rows_.begin(), rows_.end(), 0U);
-        const bool is_plain = !form.curved && !form.crossed;
+        const bool is_plain = form.degree == 1 && !form.crossed;
         const double room =
             std::min(is_plain ? cases_.total - 1 : std::min(most_columns, cases_.total / cases_per_column),
                      static_cast<double>(limit::table_cells) / static_cast<double>(rows_.size()));
-        doses_ = with_powers(treatment_, form.curved);
-        const std::size_t crossed = !form.crossed ? 0 : cases_.continuous(treatment_) ? 1 : doses_.size();
+        doses_ = question.has_effect ? with_powers(treatment_, 1) : std::vector<Column>();
+        const std::size_t crossed = form.crossed ? doses_.size() : 0;
         const auto has_room = [&] {
             return static_cast<double>(terms_.size() * (1 + crossed) + doses_.size() - crossed) <= room;
         };
         add_term(Column(rows_.size(), 1));
         for (std::size_t place = 0; place < controls.size() && has_room(); ++place) {
-            std::ranges::for_each(with_powers(controls[place], form.curved),
+            std::ranges::for_each(with_powers(controls[place], form.degree),
                                   [&](const Column& term) { add_term(term); });
-            for (const Node earlier : std::span(controls).first(form.curved ? place : 0)) {
-                for (const Column& first : with_powers(earlier, false)) {
+            for (const Node earlier : std::span(controls).first(form.paired ? place : 0)) {
+                for (const Column& first : with_powers(earlier, 1)) {
                     for (const Column& second :
-                         has_room() ? with_powers(controls[place], false) : std::vector<Column>()) {
+                         has_room() ? with_powers(controls[place], 1) : std::vector<Column>()) {
                         add_term(times(first, second));
                     }
                 }
@@ -88,25 +90,28 @@ public:
         const Column errors = times(outcome, mapped(projection_.leverages(), [](double leverage) {
                                         return 1 / std::max(1 - leverage, 1e-3);
                                     }));
-        return mapped(indices(std::max<std::size_t>(cases_.states[treatment_].size(), 1)), [&](std::size_t
-                                                                                                   state) {
+        std::vector<Average> all;
+        for (std::size_t state = 0; state < std::max<std::size_t>(cases_.states[treatment_].size(), 1);
+             ++state) {
             Column fitted(rows_.size());
             std::vector<double> means;
-            for (std::size_t place = 0; place < products_.size(); ++place) {
-                const Column column =
-                    times(dose_at(products_[place].second, state), terms_[products_[place].first]);
-                means.push_back(projection_.dot(column, terms_[0]) / cases_.total);
-                std::transform(fitted.begin(), fitted.end(), column.begin(), fitted.begin(),
-                               [&](double sum, double value) { return sum + coefficients[place] * value; });
+            for (const auto& [term, dose] : products_) {
+                const double factor = dose_at(dose, state);
+                std::transform(fitted.begin(), fitted.end(), terms_[term].begin(), fitted.begin(),
+                               [slope = factor * coefficients[means.size()]](double sum, double value) {
+                                   return sum + slope * value;
+                               });
+                means.push_back(factor * projection_.dot(terms_[term], terms_[0]) / cases_.total);
             }
-            Average average{projection_.dot(fitted, terms_[0]) / cases_.total, projection_.influence(means)};
+            Average& average = all.emplace_back(
+                Average{projection_.dot(fitted, terms_[0]) / cases_.total, projection_.influence(means)});
             average.unit_variance = projection_.dot(average.influence, average.influence);
             for (std::size_t row = 0; row < fitted.size(); ++row) {
                 average.influence[row] =
                     average.influence[row] * errors[row] + (fitted[row] - average.value) / cases_.total;
             }
-            return average;
-        });
+        }
+        return all;
     }
 
     /// Whether there are cases enough for its columns, and whether they tell the treatment's apart from the
@@ -118,9 +123,9 @@ private:
     static constexpr double most_columns = 200;
     static constexpr double cases_per_column = 10;
 
-    [[nodiscard]] std::vector<Column> with_powers(Node variable, bool curved) const {
+    [[nodiscard]] std::vector<Column> with_powers(Node variable, std::size_t degree) const {
         std::vector<Column> columns = columns_of(cases_, variable, rows_);
-        while (curved && cases_.continuous(variable) && columns.size() < 3) {
+        while (cases_.continuous(variable) && columns.size() < degree) {
             columns.push_back(times(columns.back(), columns[0]));
         }
         return columns;
@@ -134,16 +139,16 @@ private:
     }
 
     /// A term of the treatment if all had that state, or its derivative by a continuous treatment.
-    [[nodiscard]] Column dose_at(std::size_t dose, std::size_t state) const {
-        Column values(rows_.size(), dose == 0 || dose == state ? 1 : 0);
-        if (cases_.continuous(treatment_)) {
-            const auto [least, most] = std::ranges::minmax(cases_.numbers[treatment_]);
-            const auto [lowest, highest] = std::ranges::minmax(doses_[0]);
-            const double scale = (highest - lowest) / (most - least);
-            std::ranges::fill(values, static_cast<double>(dose) * scale);
-            values = dose > 1 ? times(values, doses_[dose - 2]) : values;
+    [[nodiscard]] double dose_at(std::size_t dose, std::size_t state) const {
+        if (!cases_.continuous(treatment_)) {
+            return dose == 0 || dose == state ? 1 : 0;
         }
-        return values;
+        if (dose == 0) {
+            return 0;
+        }
+        const auto [least, most] = std::ranges::minmax(cases_.numbers[treatment_]);
+        const auto [lowest, highest] = std::ranges::minmax(doses_[0]);
+        return (highest - lowest) / (most - least);
     }
 
     const Cases& cases_;
@@ -161,7 +166,7 @@ Regression choose_regression(const EffectQuestion& question, const std::vector<C
                              Results& results) {
     const std::string& treatment = question.dag.name(question.treatment);
     const std::string controls = question.dag.in_words(question.controls);
-    const Regression plain(question, question.controls, {false, false});
+    const Regression plain(question, question.controls, {1, false, false});
     if (!plain.fits || !plain.overlaps) {
         throw InputError(plain.fits
                              ? fmt::format("the data can't show the effect of '{}': given {}, it does not "
@@ -171,33 +176,43 @@ Regression choose_regression(const EffectQuestion& question, const std::vector<C
                                            treatment, controls, number_text(question.cases.total)),
                          plain.fits ? "" : "list columns of measurements under `continuous`");
     }
-    Regression::Form form{false, !question.controls.empty()};
-    const Regression crossed(question, question.controls, form);
+    Regression::Form best{1, false, !question.controls.empty()};
+    const Regression crossed(question, question.controls, best);
     if (crossed.fits && !crossed.overlaps) {
         results.warnings.push_back(
             fmt::format("a stratum of {} lacks a treatment (no overlap, or positivity), so the effect there "
                         "is taken to be that elsewhere",
                         controls));
     }
-    form.crossed = form.crossed && crossed.fits && crossed.overlaps;
-    const Regression& straight = form.crossed ? crossed : plain;
-    const auto is_better = [&](const Regression& other) {
-        return other.fits && other.overlaps && other.criterion(outcomes) < straight.criterion(outcomes);
-    };
-    const auto chosen = [&](const Regression& regression, Regression::Form taken) {
-        results.set("regression",
-                    fmt::format("{} in {}{}", taken.curved ? "cubic" : "linear",
-                                question.dag.in_words(joined({question.treatment}, question.controls)),
-                                taken.crossed ? ", with an effect that may vary with the controls" : ""));
-        return regression;
-    };
-    for (const bool is_crossed : {form.crossed, false}) {
-        if (const Regression curved(question, question.controls, {true, is_crossed});
-            curved.fits && curved.overlaps) {
-            return is_better(curved) ? chosen(curved, {true, is_crossed}) : chosen(straight, form);
+    best.crossed = best.crossed && crossed.fits && crossed.overlaps;
+    double lowest = (best.crossed ? crossed : plain).criterion(outcomes);
+    const bool may_cross = best.crossed;
+    bool tried_curves = false;
+    for (const auto& [degree, paired] : {std::pair{2U, false}, {3U, false}, {3U, true}}) {
+        for (const bool is_crossed : may_cross ? std::vector{true, false} : std::vector{false}) {
+            if (const Regression curved(question, question.controls, {degree, paired, is_crossed});
+                curved.fits && curved.overlaps) {
+                tried_curves = true;
+                if (const double criterion = curved.criterion(outcomes); criterion < lowest) {
+                    lowest = criterion;
+                    best = {degree, paired, is_crossed};
+                }
+                break;
+            }
         }
     }
-    return chosen(straight, form);
+    if (!tried_curves && !question.cases.by_kind(question.controls).second.empty()) {
+        results.warnings.push_back(fmt::format("there are too few cases to try curves in {}, so a confounder "
+                                               "that does not act linearly would bias the effect",
+                                               controls));
+    }
+    results.set("regression",
+                question.controls.empty()
+                    ? "with no controls"
+                    : fmt::format("{} in {}{}{}", std::array{"linear", "quadratic", "cubic"}[best.degree - 1],
+                                  controls, best.paired ? ", with their products" : "",
+                                  best.crossed ? "; the effect may vary with the controls" : ""));
+    return {question, question.controls, best};
 }
 
 } // namespace
@@ -208,15 +223,24 @@ Effects effects_by_regression(const EffectQuestion& question, const Options& opt
     const Names treatments =
         cases.continuous(question.treatment) ? Names{"slope"} : cases.states[question.treatment];
     const Names names = cases.continuous(question.outcome) ? Names{"mean"} : cases.states[question.outcome];
+    // A large offset would make the noise look like rounding.
+    const double offset = cases.continuous(question.outcome) ? cases.numbers[question.outcome][0] : 0;
     const std::vector<Column> outcomes = mapped(indices(names.size()), [&](std::size_t state) {
         return cases.continuous(question.outcome)
-                   ? cases.numbers[question.outcome]
+                   ? mapped(cases.numbers[question.outcome], [&](double value) { return value - offset; })
                    : mapped(cases.columns[question.outcome],
                             [&](Cases::Code code) { return code == state ? 1.0 : 0.0; });
     });
+    const double level = cases.continuous(question.treatment) ? 0 : offset;
     const Regression adjusted = choose_regression(
         question, {outcomes.begin() + (outcomes.size() > 1 ? 1 : 0), outcomes.end()}, context.results());
-    const Regression plain(question, {}, {false, false});
+    EffectQuestion unadjusted = question;
+    unadjusted.has_effect = true;
+    const Regression plain(unadjusted, {}, {1, false, false});
+    if (!plain.overlaps) {
+        throw InputError(fmt::format("'{}' does not vary, or has a state with no row",
+                                     question.dag.name(question.treatment)));
+    }
     const double reach =
         quantile(boost::math::students_t(adjusted.degrees()), (1 + options.number("prob")) / 2);
     const Projection sums(cases.weights);
@@ -235,7 +259,7 @@ Effects effects_by_regression(const EffectQuestion& question, const Options& opt
                                      observed,          value - margin, value + margin};
             };
             effects.lines[state * names.size() + outcome] =
-                line(set[state].value, seen[state].value, set[state].influence);
+                line(level + set[state].value, level + seen[state].value, set[state].influence);
             if (state > 0) {
                 Column gap = set[state].influence;
                 std::transform(gap.begin(), gap.end(), set[0].influence.begin(), gap.begin(), std::minus());

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace credence::causal {
@@ -93,8 +94,34 @@ private:
         return words;
     }
 
+    /// The text on this line before one of the signs, or nothing.
+    [[nodiscard]] std::string_view phrase_before(const std::string& signs) const {
+        const std::string_view rest =
+            scanner_.rest().substr(0, scanner_.rest().find_first_of(signs + "\n\"/"));
+        return rest.size() < scanner_.rest().size() &&
+                       signs.find(scanner_.rest()[rest.size()]) != std::string::npos
+                   ? trimmed(rest)
+                   : "";
+    }
+
+    /// bnlearn puts no quotes around a name with spaces.
+    Config name_before(const std::string& signs) {
+        const std::string_view phrase = phrase_before(signs);
+        if (phrase.find(' ') == std::string_view::npos) {
+            return scanner_.word("a variable's name");
+        }
+        spaced_.emplace(phrase);
+        return scanner_.take(phrase.size());
+    }
+
+    Config declared_name() {
+        const std::string_view phrase = phrase_before("|,)");
+        return spaced_.contains(phrase) ? scanner_.take(phrase.size())
+                                        : scanner_.word("a variable's name or ')'");
+    }
+
     void variable() {
-        WrittenNetwork::Variable variable{scanner_.word("a variable's name")};
+        WrittenNetwork::Variable variable{name_before("{")};
         block([&] {
             scanner_.expect("type");
             if (!scanner_.accept("discrete")) {
@@ -116,9 +143,12 @@ private:
 
     void table() {
         scanner_.expect("(");
-        WrittenNetwork::Table table{scanner_.word("a variable's name")};
+        WrittenNetwork::Table table{declared_name()};
         scanner_.accept("|");
-        table.parents = names(")", 0);
+        while (!scanner_.accept(")")) {
+            table.parents.push_back(declared_name());
+            scanner_.accept(",");
+        }
         table.transposed = true;
         block([&] {
             WrittenNetwork::Numbers numbers{scanner_.position()};
@@ -147,6 +177,7 @@ private:
 
     Scanner scanner_;
     WrittenNetwork network_;
+    std::set<std::string_view> spaced_;
 };
 
 /// Not every reader takes quotes, so they are kept for the names that need them.

@@ -236,6 +236,7 @@ void DagBuilder::refuse_cycle(const std::vector<std::size_t>& unplaced_parents) 
 
 void Dag::exchange(State& state) {
     state(caveat);
+    state(counts);
     state(names_);
     state(parents_);
     state(children_);

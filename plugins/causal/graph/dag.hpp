@@ -71,6 +71,8 @@ public:
 
     /// If the arrows were not given as causes, a warning for every step that reads them so.
     std::string caveat;
+    /// If it was learnt from a table of frequencies, the column of counts.
+    std::string counts;
 
 private:
     friend class DagBuilder;

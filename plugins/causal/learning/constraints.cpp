@@ -63,7 +63,8 @@ std::vector<Option> Constraints::with_options(std::vector<Option> others) {
 }
 
 Constraints::Constraints(const Options& options, const Dag& variables)
-    : allowed(variables.size()), required(variables.size()), most_parents(options.count("max_parents")) {
+    : allowed(variables.size()), required(variables.size()), unfit(variables.size()),
+      most_parents(options.count("max_parents")) {
     const std::vector<std::size_t> tier_of = read_tiers(options.config("tiers"), variables);
     const auto goes_back = [&](Node from, Node to) {
         return tier_of[to] != 0 && tier_of[from] > tier_of[to];
@@ -75,7 +76,7 @@ Constraints::Constraints(const Options& options, const Dag& variables)
     for (Node to = 0; to < variables.size(); ++to) {
         builder.add(variables.name(to));
         for (Node from = 0; from < variables.size(); ++from) {
-            allowed[to][from] = from != to && !goes_back(from, to) && !mixes(from, to);
+            allowed[to][from] = from != to && !goes_back(from, to);
         }
     }
     for (const WrittenEdge& edge : read_edges(options.config("forbid"))) {
@@ -101,6 +102,12 @@ Constraints::Constraints(const Options& options, const Dag& variables)
                                                                edge.from.text(), edge.to.text(), objection));
         }
         builder.add_edge(from, to, edge.from.position());
+    }
+    for (Node to = 0; to < variables.size(); ++to) {
+        for (const Node from : listed(allowed[to])) {
+            unfit[to][from] = mixes(from, to);
+        }
+        allowed[to] &= ~unfit[to];
     }
     order = std::move(builder).build().order();
 }

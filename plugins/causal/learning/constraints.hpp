@@ -15,6 +15,8 @@ struct Constraints {
     /// For each node, the parents that it may have, and those among them that it must.
     std::vector<Set> allowed;
     std::vector<Set> required;
+    /// Those that it could have too, if a discrete variable could have a continuous parent.
+    std::vector<Set> unfit;
     std::size_t most_parents;
     /// One in which each required arrow points forwards.
     Nodes order;

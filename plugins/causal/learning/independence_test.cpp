@@ -131,7 +131,30 @@ std::vector<Column> residuals_of(const Cases& cases, Node variable, std::span<co
     return columns;
 }
 
-/// Whether the products of the two variables' residuals have a mean of 0 (Shah and Peters 2020).
+/// Sums of the products of residuals, with their covariance.
+struct Products {
+    explicit Products(std::size_t size) : sums(size), covariance(size) {}
+
+    /// Adds their chi-squared.
+    void add_to(Verdict& verdict) && {
+        const std::vector<double> variances =
+            algebra::diagonalize(covariance).value_or(std::vector<double>());
+        for (std::size_t axis = 0; axis < variances.size(); ++axis) {
+            if (variances[axis] > 1e-10 * variances.back()) {
+                verdict.statistic +=
+                    std::pow(std::inner_product(sums.begin(), sums.end(), &covariance(0, axis), 0.0), 2) /
+                    variances[axis];
+                ++verdict.degrees;
+            }
+        }
+    }
+
+    std::vector<double> sums;
+    algebra::Square covariance;
+};
+
+/// Whether the products of the two variables' residuals have a mean of 0 (Shah and Peters 2020). A large
+/// stratum is tested apart, since a dependence may have opposite signs in two. The others are pooled.
 Verdict residual_products(const Cases& cases, Node first, Node second, const Strata& strata,
                           const Nodes& given) {
     constexpr std::size_t most_degrees = 400;
@@ -144,8 +167,7 @@ Verdict residual_products(const Cases& cases, Node first, Node second, const Str
     if (size == 0 || size > most_degrees) {
         return verdict;
     }
-    std::vector<double> sums(size);
-    algebra::Square covariance(size);
+    Products pooled(size);
     double informative = 0;
     for (std::size_t stratum = 0; stratum < strata.size(); ++stratum) {
         const auto rows = strata[stratum];
@@ -159,6 +181,9 @@ Verdict residual_products(const Cases& cases, Node first, Node second, const Str
                                    [&](const Column& other) { return times(one, other); });
         }
         const Column ones(rows.size(), 1);
+        Products apart(size);
+        auto& [sums, covariance] =
+            strata.weight(stratum) >= 10 * cases_per_degree * static_cast<double>(size) ? apart : pooled;
         double variance = 0;
         for (std::size_t row = 0; row < size; ++row) {
             sums[row] += projection.dot(products[row], ones);
@@ -169,16 +194,11 @@ Verdict residual_products(const Cases& cases, Node first, Node second, const Str
             }
         }
         informative += variance > 0 ? strata.weight(stratum) - static_cast<double>(projection.size()) : 0;
-    }
-    const std::vector<double> variances = algebra::diagonalize(covariance).value_or(std::vector<double>());
-    for (std::size_t axis = 0; axis < variances.size(); ++axis) {
-        if (variances[axis] > 1e-10 * variances.back()) {
-            verdict.statistic +=
-                std::pow(std::inner_product(sums.begin(), sums.end(), &covariance(0, axis), 0.0), 2) /
-                variances[axis];
-            ++verdict.degrees;
+        if (&sums == &apart.sums) {
+            std::move(apart).add_to(verdict);
         }
     }
+    std::move(pooled).add_to(verdict);
     verdict.p_value = verdict.cautious_p_value = chi_squared_tail(verdict.statistic, verdict.degrees);
     verdict.thin = informative < cases_per_degree * verdict.degrees;
     return verdict;

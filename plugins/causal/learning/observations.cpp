@@ -9,7 +9,9 @@
 namespace credence::causal {
 
 Option Observations::counts_option() {
-    return {.name = "counts", .help = "A column that says how many cases each row stands for."};
+    return {.name = "counts",
+            .help = "A column that says how many cases each row stands for. By default, that from which the "
+                    "graph was learnt."};
 }
 
 Option Observations::continuous_option() {
@@ -33,6 +35,10 @@ Observations::Observations(const StepSetup& setup, bool measures)
     }
 }
 
+std::string Observations::counts_name(const Dag& graph) const {
+    return options_.has("counts") ? options_.text("counts") : is_sampled_ ? "" : graph.counts;
+}
+
 std::vector<Need> Observations::needs(std::vector<Need> others) const {
     if (is_sampled_) {
         others.push_back({Sample::product});
@@ -50,7 +56,8 @@ LabelledData& Observations::table(const StepContext& context) const {
 Cases Observations::read(const Dag& graph, Cases::Request request, const StepContext& context,
                          Results& results) const {
     request.names = graph.names();
-    request.weights = counts_;
+    request.weights =
+        counts_.empty() && !counts_name(graph).empty() ? read_amounts(*own_, counts_name(graph)) : counts_;
     request.finds_continuous = measures_;
     request.continuous = graph.flags(measures_ ? graph.nodes(options_.config("continuous")) : Nodes());
     for (Node node = 0; node < graph.size(); ++node) {
@@ -63,8 +70,11 @@ Cases Observations::read(const Dag& graph, Cases::Request request, const StepCon
     }
     LabelledData& data = table(context);
     if (sampled_ && !own_->names().empty()) {
-        results.notes.push_back(fmt::format("uses the rows that '{}' drew, and not `data`",
-                                            context.inputs(Sample::product)[0].step));
+        const std::string& findings = find_product<Sample>(context, Sample::product)->findings;
+        (findings.empty() ? results.notes : results.warnings)
+            .push_back(fmt::format(
+                "uses the rows that '{}' drew{}, and not `data`: to use that, put this step first",
+                context.inputs(Sample::product)[0].step, findings));
     }
     Cases cases(data, std::move(request), results.warnings);
     if (!cases.note.empty()) {

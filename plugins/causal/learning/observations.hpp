@@ -15,6 +15,8 @@ public:
 
     /// The pipeline's data, or null if the rows are yet to be sampled.
     [[nodiscard]] LabelledData* given() const { return is_sampled_ ? nullptr : own_.get(); }
+    /// The column that the step names, or else that from which the graph was learnt. Empty if there is none.
+    [[nodiscard]] std::string counts_name(const Dag& graph = {}) const;
     /// With the step's own.
     [[nodiscard]] std::vector<Need> needs(std::vector<Need> others) const;
     /// Valid while the context is. One thread calls it at a time.

@@ -39,8 +39,9 @@ std::string Strengths::report(const Dag& dag, Results& results) const {
     }
     std::ranges::stable_sort(table.rows, std::greater(),
                              [](const std::vector<Value>& row) { return row[2].number(); });
-    return (weak.empty() ? "Each arrow is in at least half of the resamples' graphs."
-                         : "Most resamples' graphs lack " + join(weak, ", ") + ".") +
+    return (dag.edge_count() == 0 ? "The graph has no arrows."
+            : weak.empty()        ? "Each arrow is in at least half of the resamples' graphs."
+                                  : "Most resamples' graphs lack " + join(weak, ", ") + ".") +
            (absent.empty() ? "" : " Most of them also join " + join(absent, "; ") + ".");
 }
 

@@ -70,6 +70,11 @@ Findings read_likelihoods(const Network& network, const Config& map) {
     });
 }
 
+std::string findings_clause(const Network& network, const Findings& given, const Findings& interventions) {
+    return (interventions.empty() ? "" : " after setting " + findings_text(network, interventions)) +
+           (given.empty() ? "" : " given " + findings_text(network, given));
+}
+
 std::string findings_text(const Network& network, const Findings& findings) {
     constexpr std::size_t most = 12;
     const std::string text =

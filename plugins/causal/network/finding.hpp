@@ -20,6 +20,8 @@ using Findings = std::vector<Finding>;
 Findings read_findings(const Network& network, const Config& map);
 /// Reads `{name: {state: weight}}`, or `{name: {mean, sd}}`. Throws InputError.
 Findings read_likelihoods(const Network& network, const Config& map);
+/// " after setting a = yes given b = no", or nothing.
+std::string findings_clause(const Network& network, const Findings& given, const Findings& interventions);
 /// "a = yes, b = no".
 std::string findings_text(const Network& network, const Findings& findings);
 

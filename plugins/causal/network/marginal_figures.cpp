@@ -106,15 +106,11 @@ struct Comparison {
 
 void draw_marginals(const Network& network, Nodes shown, const Findings& given, const Findings& interventions,
                     const Tables& after, double memory, StepContext& context) {
-    Comparison comparison{network, "", after};
+    Comparison comparison{network, findings_clause(network, given, interventions), after};
     Flags fixed(network.size());
     for (const Findings* findings : {&interventions, &given}) {
         for (const Finding& finding : *findings) {
             fixed[finding.node] = fixed[finding.node] || finding.likelihood.empty();
-        }
-        if (!findings->empty()) {
-            comparison.title +=
-                (findings == &given ? " given " : " after setting ") + findings_text(network, *findings);
         }
     }
     std::erase_if(shown, [&](Node node) { return fixed[node] || network.state_count(node) > most_states; });

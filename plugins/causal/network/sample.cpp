@@ -89,6 +89,7 @@ void Sample::exchange(State& state) {
     state(network_);
     state(rows_);
     state(seed_);
+    state(findings);
 }
 
 } // namespace credence::causal

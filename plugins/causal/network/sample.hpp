@@ -27,6 +27,9 @@ public:
     [[nodiscard]] std::unique_ptr<LabelledData> labelled() const;
     void exchange(State& state) override;
 
+    /// " given a = yes", or nothing if the rows are of the network as it stands.
+    std::string findings;
+
 private:
     Network network_;
     std::size_t rows_ = 0;

@@ -65,9 +65,10 @@ public:
                                       outcome,
                                       *found.estimand,
                                       found.method != "general",
-                                      found.marks.given.nodes};
+                                      found.marks.given.nodes,
+                                      found.method != "no causal path"};
         const Nodes measured = cases.by_kind(dag.order()).second;
-        if (!measured.empty() && found.method != "back door") {
+        if (!measured.empty() && question.has_effect && found.method != "back door") {
             throw InputError(
                 fmt::format(
                     "'{}' is continuous, which needs an adjustment set, and the graph's method is: {}. {}",

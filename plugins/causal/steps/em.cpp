@@ -144,6 +144,7 @@ public:
         const Cases cases = observations_.read(graph, std::move(request), context, results);
         const auto network = std::make_shared<Network>(graph, cases.states);
         network->tables = start != nullptr ? start->tables : network->tables;
+        network->counts = observations_.counts_name(graph);
         const Expectation expectation(*network, cases);
         const bool from_tables = start != nullptr || hidden.empty();
         Climbs climbs(options_.has("restarts") ? options_.count("restarts") : from_tables ? 1 : 10);

@@ -110,7 +110,12 @@ public:
         if (unoriented > 0) {
             dag->caveat += fmt::format(", and the data can't orient {} of them", unoriented);
         }
+        dag->caveat +=
+            report_unfit(given, *dag, results)
+                ? ", and some point from a discrete variable only because a network can't hold the reverse"
+                : "";
         dag->caveat += ": state what you know with `dag`";
+        dag->counts = observations_.counts_name();
         context.yield(Dag::product, dag);
     }
 
@@ -202,6 +207,45 @@ private:
         return strengths;
     }
 
+    /// Says where the kinds of the variables have decided in place of the data. Gives whether they turned an
+    /// arrow.
+    static bool report_unfit(const Problem& problem, const Dag& dag, Results& results) {
+        std::vector<std::string> barred;
+        Constraints wider = problem.constraints;
+        for (Node to = 0; to < dag.size(); ++to) {
+            wider.allowed[to] |= wider.unfit[to];
+            for (const Node from : listed(wider.unfit[to])) {
+                if (!problem.constraints.allowed[from][to] &&
+                    !dependence_of(problem.cases, from, to, 0.001).empty()) {
+                    barred.push_back(dag.name(from) + " -> " + dag.name(to));
+                }
+            }
+        }
+        if (!barred.empty()) {
+            results.warnings.push_back(fmt::format("the graph may miss {}: a continuous variable can't have "
+                                                   "a discrete child, and the constraints "
+                                                   "forbid the reverse. Group its values into a few states",
+                                                   join(barred, ", ")));
+        }
+        std::vector<Set> parents(dag.size());
+        for (Node to = 0; to < dag.size(); ++to) {
+            std::ranges::for_each(dag.parents(to), [&](Node from) { parents[to].set(from); });
+        }
+        std::vector<std::string> assumed;
+        const std::vector<Set> compelled = compelled_parents(parents, wider);
+        for (Node to = 0; to < dag.size(); ++to) {
+            for (const Node from : without(problem.found.compelled[to], listed(compelled[to]))) {
+                assumed.push_back(dag.name(from) + " -> " + dag.name(to));
+            }
+        }
+        if (!assumed.empty()) {
+            results.notes.push_back(fmt::format("the data can't orient {}: each counts as oriented only "
+                                                "because a continuous variable can't have a discrete child",
+                                                join(assumed, ", ")));
+        }
+        return !assumed.empty();
+    }
+
     /// Two variables with no ancestor in common, themselves included, are independent by the graph. Gives
     /// whether the data says otherwise of some.
     static bool warn_of_hidden(const Problem& problem, const Dag& dag, StepContext& context) {
@@ -266,7 +310,7 @@ private:
                     : table.rows.empty() ? "No arrow gains as much as the score's penalty for it. A weak "
                                            "dependence may need more cases to show."
                     : undecided.empty()
-                        ? "Every graph with the same independences has these arrows."
+                        ? "Every graph that may be learnt and has the same independences has these arrows."
                         : fmt::format("The data can't orient {}: each points the other way in some graph "
                                       "that fits just as well.",
                                       undecided));

@@ -35,6 +35,7 @@ public:
                                 .states = known_states(graph)},
                                context, results);
         const auto network = std::make_shared<Network>(graph, cases.states);
+        network->counts = observations_.counts_name(graph);
         const Tables counts = count_families(*network, cases);
         network->tables = normalised(*network, counts, pseudo_count_);
         double log_likelihood = learn_equations(*network, cases, results);

@@ -107,11 +107,12 @@ public:
     void run(StepContext& context) override {
         const Network& network = *find_network(context);
         Results& results = context.results();
-        const Inference inference(network, read_evidence(network, options_),
-                                  read_interventions(network, options_, results), options_.number("memory"),
-                                  context);
-        const auto sample = std::make_shared<const Sample>(inference.conditioned(), options_.count("rows"),
-                                                           context.random(0)());
+        const Findings given = read_evidence(network, options_);
+        const Findings set = read_interventions(network, options_, results);
+        const auto sample = std::make_shared<Sample>(
+            Inference(network, given, set, options_.number("memory"), context).conditioned(),
+            options_.count("rows"), context.random(0)());
+        sample->findings = findings_clause(network, given, set);
         results.set("rows", sample->rows());
         report_means(*sample, draw(*sample, context), results);
         context.yield(Sample::product, sample);

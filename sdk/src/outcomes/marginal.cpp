@@ -1,6 +1,7 @@
 #include <credence/sdk/detail/outcomes/marginal.hpp>
 
 #include <credence/detail/lists.hpp>
+#include <credence/intervention.hpp>
 #include <credence/sdk/detail/outcomes/outcome_rows.hpp>
 #include <credence/sdk/detail/steps.hpp>
 #include <credence/sdk/statistics/ranks.hpp>
@@ -196,6 +197,13 @@ private:
                                          response->term.shape.describe()),
                              "name such a number under `let`, and ask about that with `of`");
         }
+        if (responses_.summarises) {
+            throw InputError(
+                fitted_.term.position,
+                fmt::format("'{}' holds a summary of the rows, so it can't be averaged over them",
+                            response->term.name),
+                "ask about what it summarises, or use `predict` or `summary` with `of`");
+        }
         require_predictable(*response, "an average");
         for (const std::string& warning : responses_.warnings) {
             if (!contains(plan_.warnings, warning)) {
@@ -220,14 +228,16 @@ private:
         }
         const auto numbers = std::span(column.values.numbers).first(column.fitted_count);
         const double spread = numbers.size() > 1 ? std::sqrt(variance(numbers)) : std::abs(numbers[0]) + 1;
-        const bool is_positive = numbers[0] > 0;
+        // Steps stay within the domain of a log, or of log1p at 0.
+        const double at_zero = numbers[0] == 0 && numbers.size() > 1 ? std::min(numbers[1], 1.0) : infinity;
         const auto sides = [&](double share) {
             return [&, share](const CodedRows& block) {
                 std::vector both{block, block};
                 std::unordered_map<std::uint32_t, std::uint32_t> lowered;
                 for (std::size_t row = 0; row < block.codes[place].size(); ++row) {
                     const double value = column.values.numbers[block.codes[place][row]];
-                    const double step = share * (is_positive && value > 0 ? std::min(spread, value) : spread);
+                    const double step =
+                        share * std::min(spread, numbers[0] >= 0 && value > 0 ? value : at_zero);
                     const std::array ends{value - step, value + step};
                     const auto [low, is_new] = lowered.try_emplace(block.codes[place][row], column.size());
                     for (std::size_t side = 0; side < 2; ++side) {
@@ -250,10 +260,19 @@ private:
                              fmt::format("'{}' has gaps, where there is no slope", column.name()),
                              "say `weights: equal`, or give rows with `at`");
         }
-        if (!has_process()) {
+        const bool is_rough = has_process() && moves_process(column.name());
+        if (!is_rough) {
             add_parts(plan_.longer.emplace(plan_.averaging), rows, sides(3e-4));
         }
-        add_parts(plan_.averaging, rows, sides(has_process() ? 1e-2 : 1e-4));
+        add_parts(plan_.averaging, rows, sides(is_rough ? 1e-2 : 1e-4));
+    }
+
+    [[nodiscard]] bool moves_process(const std::string& column) const {
+        const Config::Entry nudge{Config::of_text(column), Config::of_text("`" + column + "` + 1")};
+        const Intervention moved = intervene(model_, {&nudge, 1}, Config::of_text(fitted_.term.name));
+        return is_process(*moved.outcome.fitted) ||
+               std::ranges::any_of(moved.mediators,
+                                   [](const Intervention::Moved& each) { return is_process(*each.fitted); });
     }
 
     void write_sentence() {
@@ -333,49 +352,6 @@ std::unique_ptr<RowTable> table_of(const StepSetup& setup, const Config* at) {
                          "choose with `of`: " + join(last, ", ", &Config::text));
     }
     return row_table(*setup.model(), last, at);
-}
-
-std::vector<Need> parameter_needs(const Model& model) {
-    return model.value_count() > 0 ? std::vector{Need{Draws::posterior, {Estimate::product, Draws::prior}}}
-                                   : std::vector<Need>();
-}
-
-ValueDraws parameter_draws(const Model& model, StepContext& context, std::size_t repeats) {
-    if (model.value_count() == 0) {
-        return {model, nullptr, repeats};
-    }
-    const Input& input = context.inputs(Draws::posterior)[0];
-    if (const auto* estimate = dynamic_cast<const Estimate*>(input.content.get())) {
-        context.results().set("parameters",
-                              fmt::format("fixed at the estimate of '{}', with no uncertainty", input.step));
-        return {*estimate, repeats};
-    }
-    return {model, &context.draws()};
-}
-
-bool follows_data(const Model& model, const StepContext& context) {
-    return model.value_count() == 0 || context.inputs(Draws::posterior)[0].product != Draws::prior;
-}
-
-void yield_derived(const Model& model, std::vector<Quantity> quantities, std::size_t draws,
-                   StepContext& context,
-                   const std::function<void(std::size_t, std::size_t,
-                                            const std::function<void(std::span<const double>)>&)>& fill) {
-    const auto* source = model.value_count() > 0
-                             ? dynamic_cast<const Draws*>(context.inputs(Draws::posterior)[0].content.get())
-                             : nullptr;
-    const std::size_t chains = source != nullptr ? source->chains() : 1;
-    for (std::size_t column = 0; Quantity & quantity : quantities) {
-        quantity.role = Quantity::Role::kept;
-        quantity.first_column = std::exchange(column, column + quantity.shape.size());
-    }
-    const auto writer = context.write_draws(std::move(quantities), chains,
-                                            source != nullptr ? source->kind() : Draws::Kind::independent);
-    parallel_for(chains, [&](std::size_t chain) {
-        fill(chain * (draws / chains), draws / chains,
-             [&](std::span<const double> row) { writer->append(chain, row); });
-    });
-    context.yield(Draws::derived, writer->finish());
 }
 
 Averages run_marginal(const MarginalPlan& plan, const Response& fitted, const Model& model,

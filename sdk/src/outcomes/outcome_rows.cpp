@@ -232,6 +232,11 @@ bool has_process(const Model& model) {
     });
 }
 
+bool is_process(const Response& response) {
+    return !response.is_let && response.term.call.distribution &&
+           response.term.call.distribution->as<Extensible>() != nullptr;
+}
+
 bool has_text_labels(const Response& response) {
     return response.nominal || (response.levels && response.level_numbers.empty());
 }

@@ -1,5 +1,7 @@
 #include "model/derive/link_scale.hpp"
 
+#include <credence/detail/lists.hpp>
+
 #include <fmt/core.h>
 
 namespace credence {
@@ -13,6 +15,22 @@ bool is_linked(const Recipe& recipe, std::size_t operand) {
            std::ranges::any_of(recipe.inner, [&](const Recipe& inner) { return is_linked(inner, operand); });
 }
 
+/// Whether arithmetic leads down to a function of parameters that has a value for each row, as in `1 -
+/// exp(-rate)`.
+bool holds_function(const Graph& graph, NodeId id, std::size_t rows) {
+    const Node& node = graph[id];
+    if (node.fixed() || node.size != rows) {
+        return false;
+    }
+    return node.operation == Operation::call ? node.elementwise
+                                             : contains(std::array{Operation::add, Operation::subtract,
+                                                                   Operation::multiply, Operation::divide},
+                                                        node.operation) &&
+                                                   std::ranges::any_of(node.inputs, [&](NodeId input) {
+                                                       return holds_function(graph, input, rows);
+                                                   });
+}
+
 } // namespace
 
 Compiled linear_predictor(const Graph& graph, const Equation& equation) {
@@ -21,18 +39,13 @@ Compiled linear_predictor(const Graph& graph, const Equation& equation) {
     std::erase_if(operands, [&](std::size_t operand) { return graph[call.operands[operand].node].fixed(); });
     std::ranges::stable_partition(operands,
                                   [&](std::size_t operand) { return call.rows_of(operand).rank() > 0; });
-    const auto is_function = [&](NodeId id) {
-        return graph[id].operation == Operation::call && graph[id].elementwise && !graph[id].fixed();
-    };
     if (!operands.empty()) {
         Compiled value = call.operands[operands[0]];
         const Node& node = graph[value.node];
-        const bool multiplies = node.operation == Operation::multiply || node.operation == Operation::divide;
-        if (is_linked(call.recipe, operands[0]) ||
-            (!is_function(value.node) && !(multiplies && std::ranges::any_of(node.inputs, is_function)))) {
+        if (is_linked(call.recipe, operands[0]) || !holds_function(graph, value.node, node.size)) {
             return value;
         }
-        if (node.inputs.size() == 1) {
+        if (node.operation == Operation::call && node.inputs.size() == 1) {
             value.node = node.inputs[0];
             return value;
         }

@@ -87,6 +87,7 @@ public:
         PooledResponses responses;
         const std::set<std::string> pooled = pool(rows, names, pooling, responses);
         responses.each = compile(names, link).each;
+        responses.summarises = rows.summaries().computes_any_anew();
         responses.notes = rows.columns().notes();
         std::ranges::copy(sources.notes, std::back_inserter(responses.notes));
         responses.warnings = rows.columns().warnings();

@@ -16,6 +16,7 @@ public:
     void ask(const std::string& name);
     /// Whether this part of a definition's body is such a reduction.
     [[nodiscard]] bool computes_anew(const Syntax& syntax) const { return anew_.contains(&syntax); }
+    [[nodiscard]] bool computes_any_anew() const { return !anew_.empty(); }
     /// Whether it is a `let` of numbers that no equation uses, so that its value may depend on what is asked.
     [[nodiscard]] bool is_free(const std::string& name) const;
     /// Whether an equation computes with the name or the index that stands there, other than to end a range.

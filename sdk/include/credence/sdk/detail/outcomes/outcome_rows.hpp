@@ -83,6 +83,7 @@ std::span<const double> seen_by_draws(const Response& response, const StepContex
 
 /// Whether some parameter or outcome is a random function, whose rows must be drawn together.
 bool has_process(const Model& model);
+bool is_process(const Response& response);
 
 /// Whether its labels are text, which has at most a rank.
 bool has_text_labels(const Response& response);
