@@ -96,3 +96,28 @@ def test_polars_gives_the_same_draws_as_pandas(trial):
     assert first.tables["summary"].equals(second.tables["summary"])
     for gaps in ([1, None], [True, None], ["a", None], [datetime.date(2024, 1, 1), None]):
         assert value("is_missing(x)", polars.DataFrame({"x": gaps})) == [0, 1]
+
+
+def test_single_precision_keeps_short_decimals():
+    assert value("x", {"x": np.array([0.1, 0.2, 0, -1234.56], np.float32)}) == [0.1, 0.2, 0, -1234.56]
+    assert value("x", {"x": pd.Series([0.1, 0.2], dtype="Float32")}) == [0.1, 0.2]
+
+
+def test_what_could_pair_or_replace_the_wrong_rows_is_refused(trial):
+    with pytest.raises(credence.InputError, match="different orders"):
+        credence.fit("y ~ x", {"y": trial["score"], "x": trial["day"].sort_values()})
+    pipeline = {"data": "train.csv", "model": {"formula": "score ~ day"}, "steps": ["nuts", "summary"]}
+    with pytest.raises(credence.InputError, match="no file 'trian.csv'"):
+        credence.run(pipeline, {"trian.csv": trial})
+    with pytest.raises(credence.InputError, match="sweep would replace"):
+        credence.run({**pipeline, "sweep": {"data": ["a.csv", "b.csv"]}}, trial)
+    swept = credence.run({**pipeline, "sweep": {"data.where": ["day < 3", "day > 3"]}},
+                         credence.Source(trial, where="day > 0"))
+    assert swept["summary"].tables["summary"].query("name == 'day'")["mean"].nunique() == 2
+
+
+def test_durations_in_a_step_count_days_too(trial):
+    run = credence.fit("score ~ day", trial.assign(day=pd.to_timedelta(trial["day"], unit="D")))
+    means = [run.then({"predict": {"at": {"day": days}}})["predict"].tables["score"]["mean"][0]
+             for days in ([3], np.array([72], "timedelta64[h]").astype("timedelta64[ns]"))]
+    assert means[0] == means[1]

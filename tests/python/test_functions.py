@@ -55,6 +55,8 @@ def test_a_change_to_what_a_function_reads_is_never_served_stale_results():
     run = credence.run(pipeline("counted(rate)", "slice"), COUNTS, out="kept")
     assert run.then({"summary": {"prob": 0.5}})["slice"].reused
     world["exposure"] = 4
+    with pytest.raises(credence.InputError, match="no longer gives"):
+        run.then({"slice": {"draws": 2000}})
     check_rate(credence.run(pipeline("counted(rate)", "slice"), COUNTS, out="kept"), 4)
 
 
@@ -91,3 +93,18 @@ def test_a_function_must_have_a_free_name_and_give_a_density():
     credence.likelihood(silent)
     with pytest.raises(credence.InputError, match="gave None"):
         credence.run(pipeline("silent(rate)", "slice"), COUNTS)
+
+
+def test_a_function_that_is_noisy_or_undefined_is_named():
+    @credence.likelihood
+    def noisy(y, rate):
+        return np.random.normal() - rate
+
+    @credence.likelihood
+    def undefined(y, rate):
+        return np.log(-y)
+
+    with pytest.raises(credence.InputError, match="two answers"):
+        credence.run(pipeline("noisy(rate)", "slice"), COUNTS)
+    with pytest.warns(credence.CredenceWarning, match="gave NaN"), pytest.raises(credence.StepError):
+        credence.run(pipeline("undefined(rate)", "slice"), COUNTS)

@@ -102,12 +102,13 @@ def test_ctrl_c_ends_a_run_that_shows_progress_and_leaves_other_threads_free(tri
     assert "nuts [" in capsys.readouterr().err
 
 
-def test_arviz_gets_labelled_draws(trial):
+def test_arviz_gets_labelled_draws(trial, capfd):
     xarray = pytest.importorskip("xarray")
     if not hasattr(xarray, "DataTree"):
         pytest.skip("this xarray has no DataTree")
     run = credence.fit(FORMULA, trial)
     tree = run.to_arviz()
+    assert capfd.readouterr().err == ""
     assert np.array_equal(tree["posterior"]["Intercept|person"].sel(person="p0"),
                           run["nuts"].draws["Intercept|person"][:, :, 0])
     assert tree["log_likelihood"]["score"].shape == (4, 1000, 96)
@@ -125,3 +126,21 @@ def test_the_notebook_of_the_manual_runs():
     shown = [output.get("data", {}).get("text/html", "") for cell in notebook.cells
              for output in cell.get("outputs", [])]
     assert any("No check found a fault" in page for page in shown) and any("<iframe" in page for page in shown)
+
+
+def test_each_run_keeps_its_own_draws_and_viewing_one_leaves_the_folder_alone(trial):
+    first, second = (credence.fit(FORMULA, trial.assign(score=sign * trial["score"]), out="kept", draws=2000)
+                     for sign in (1, -1))
+    early, late = (second.then([{"predict": {"at": trial[day:day + 1], "keep_draws": True}}, "write_tables"])
+                   for day in (0, 7))
+    first.report()
+    assert first["nuts"].draws["day"].mean() > 0 > second["nuts"].draws["day"].mean()
+    assert early["predict"].draws["score"].mean() > late["predict"].draws["score"].mean() + 2
+    assert Path("kept/write_tables").exists() and not Path("kept/report.html").exists()
+
+
+def test_draws_that_another_process_replaced_are_refused(trial, command):
+    run = credence.fit(FORMULA, trial, out="kept")
+    command("run", "-", "--out", "kept", text=json.dumps({"data": {"y": [1]}, "model": MEAN, "steps": ["nuts"]}))
+    with pytest.raises(credence.InputError, match="replaced the draws"):
+        run["nuts"].draws["day"]

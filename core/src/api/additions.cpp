@@ -23,22 +23,38 @@ bool has_key(const Config& source) {
 /// without.
 void place_table(const MemoryTable& table, std::span<const MemoryTable> tables,
                  std::vector<Config>& sources) {
-    if (contains(mapped(sources, file_of), table.name)) {
+    const Config options = parse_yaml("the options of " + table.name, table.options);
+    const auto replace = [&](Config& source) {
+        source = with_entry(source.kind() == Config::Kind::map ? source : Config(), Config::of_text("file"),
+                            Config::of_text(table.name));
+        for (const auto& [key, value] : options.entries()) {
+            source = with_entry(source, key, value);
+        }
+    };
+    if (const auto named = std::ranges::find(sources, table.name, file_of); named != sources.end()) {
+        replace(*named);
         return;
     }
-    const Config name = Config::of_text(table.name);
-    for (const bool keyed : {has_key(parse_yaml("the options of " + table.name, table.options)), true}) {
+    for (const bool keyed : {has_key(options), true}) {
         for (Config& source : sources) {
             if (!file_of(source).empty() && has_key(source) == keyed &&
                 find_by(tables, &MemoryTable::name, file_of(source)) == nullptr) {
-                source = source.kind() == Config::Kind::map
-                             ? with_entry(source, Config::of_text("file"), name)
-                             : name;
+                replace(source);
                 return;
             }
         }
     }
-    sources.push_back(name);
+    replace(sources.emplace_back());
+}
+
+bool names(const Config& config, const std::string& name) {
+    if (config.kind() == Config::Kind::map) {
+        return std::ranges::any_of(config.entries(),
+                                   [&](const Config::Entry& entry) { return names(entry.value, name); });
+    }
+    return config.kind() == Config::Kind::scalar
+               ? config.text() == name
+               : std::ranges::any_of(config.items(), [&](const Config& item) { return names(item, name); });
 }
 
 void drop_values_in_place(const MemoryTable& table, std::vector<Config>& sources) {
@@ -67,8 +83,22 @@ std::vector<Config> items_of(const Config& pipeline, std::string_view key) {
 } // namespace
 
 Config with_tables(const Config& pipeline, std::span<const MemoryTable> tables) {
+    for (const MemoryTable& table : tables) {
+        if (!table.is_data && !names(pipeline, table.name)) {
+            throw InputError("the pipeline names no file '" + table.name + "'",
+                             "spell the table's name as the pipeline spells the file that it replaces");
+        }
+    }
     if (std::ranges::none_of(tables, &MemoryTable::is_data)) {
         return pipeline;
+    }
+    const Config sweep = value_of(pipeline, "sweep");
+    for (const Config::Entry& swept : sweep.entries()) {
+        if (const std::string& path = swept.key.text();
+            path == "data" || (path.starts_with("data.") && path.ends_with(".file"))) {
+            throw InputError(swept.key.position(), "the sweep would replace the data that is given in memory",
+                             "give each table the name of a swept file");
+        }
     }
     std::vector<Config> sources = items_of(pipeline, "data");
     for (const MemoryTable& table : tables) {
@@ -77,7 +107,8 @@ Config with_tables(const Config& pipeline, std::span<const MemoryTable> tables) 
             drop_values_in_place(table, sources);
         }
     }
-    return with_entry(pipeline, Config::of_text("data"), Config::of_items(std::move(sources)));
+    return with_entry(pipeline, Config::of_text("data"),
+                      sources.size() == 1 ? sources[0] : Config::of_items(sources));
 }
 
 Config with_steps(const Config& pipeline, const Config& steps) {

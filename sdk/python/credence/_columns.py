@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
+
+from credence._errors import InputError
 
 # Whole numbers beyond this are names, as a double can't tell them apart.
 LARGEST_EXACT = 2**53
@@ -46,6 +49,20 @@ def time_labels(times: Any) -> list[str]:
     return [text.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ") for text in texts.tolist()]
 
 
+def widened(values: Any) -> Any:
+    """0.2 in single precision is 0.2, and not 0.200000003, in a column of short decimals."""
+    def rounded(narrow: Any) -> Any:
+        wide = narrow.astype(np.float64)
+        with np.errstate(all="ignore"):
+            scale = 10.0 ** np.clip(5 - np.floor(np.log10(np.abs(wide))), 0, 22)
+            short = np.round(wide * scale) / scale
+        return short, short.astype(narrow.dtype) == narrow, wide
+    if 2 * rounded(values[:1000])[1].sum() < np.isfinite(values[:1000]).sum():
+        return values
+    short, fits, wide = rounded(values)
+    return np.where(fits, short, wide)
+
+
 def of_codes(column: Column, codes: Any, labels: list[str]) -> Column:
     column.codes, column.labels = np.ascontiguousarray(codes, np.int64), labels
     return column
@@ -70,7 +87,7 @@ def of_array(column: Column, values: Any) -> Column:
     if kind in "iu" and values.size and max(int(values.max()), -int(values.min())) > LARGEST_EXACT:
         kind = "U"
     if kind in "fiub":
-        column.numbers = np.ascontiguousarray(values, np.float64)
+        column.numbers = np.ascontiguousarray(widened(values) if values.dtype == np.float32 else values, np.float64)
         return of_codes(column, values, ["False", "True"]) if kind == "b" else column
     if kind in "mM":
         span = values if kind == "m" else values.astype("datetime64[us]") - np.datetime64(0, "us")
@@ -123,7 +140,7 @@ def of_pandas(column: Column, values: Any) -> Column:
         values = values.dt.start_time
     elif not isinstance(dtype, np.dtype):
         if dtype.kind == "f" or (dtype.kind in "iu" and not (values.abs() > LARGEST_EXACT).any()):
-            return of_array(column, values.to_numpy(float, na_value=np.nan))
+            return of_array(column, values.to_numpy("f4" if dtype == "Float32" else "f8", na_value=np.nan))
         return of_objects(column, values)
     return of_array(column, values.to_numpy())
 
@@ -138,7 +155,7 @@ def of_polars(column: Column, values: Any) -> Column:
         labels = dtype.categories if ordered else values.cast(polars.String).drop_nulls().unique().sort()
         codes = values.cast(polars.String).cast(polars.Enum(labels)).to_physical().cast(polars.Int64)
         return of_categories(column, codes.fill_null(-1).to_numpy(), labels.to_list(), ordered)
-    return of_array(column, (values.cast(polars.Float64) if dtype.is_numeric() else values).to_numpy())
+    return of_array(column, (values.cast(polars.Float64) if dtype.is_decimal() else values).to_numpy())
 
 
 def column_of(name: str, values: Any) -> Column:
@@ -155,9 +172,16 @@ def column_of(name: str, values: Any) -> Column:
     return of_array(Column(name, array.shape), array.reshape(-1))
 
 
+def require_one_order(indexes: dict[str, Any]) -> None:
+    for (name, index), (other, theirs) in itertools.combinations(indexes.items(), 2):
+        if len(index) == len(theirs) and not index.equals(theirs) and index.isin(theirs).all():
+            raise InputError(f"'{name}' and '{other}' have their rows in different orders: put them in one frame")
+
+
 def columns_of(table: Any) -> Iterator[Column]:
     if isinstance(table, Mapping):
         named = list(table.items())
+        require_one_order({name: values.index for name, values in named if is_a(values, "pandas", "Series")})
     elif is_a(table, "pandas", "DataFrame"):
         levels = [name for name in table.index.names if name is not None and name not in table.columns]
         named = [(name, table.index.get_level_values(name)) for name in levels] + list(table.items())

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from credence._likelihoods import Likelihood
+from credence._likelihoods import Use
 from credence._sources import Table
 
 Columns = list[tuple[str, bytearray | list[Any]]]
@@ -37,7 +37,7 @@ class Report:
 
 class Pipeline:
     @staticmethod
-    def read(source: str, is_file: bool, tables: list[Table], likelihoods: list[Likelihood],
+    def read(source: str, is_file: bool, tables: list[Table], likelihoods: list[Use],
              options: dict[str, object]) -> Pipeline: ...
 
     def then(self, steps: str, tables: list[Table]) -> Pipeline: ...

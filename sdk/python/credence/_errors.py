@@ -16,7 +16,13 @@ class StepError(InputError):
     """A step failed as it ran. `run` has the steps that finished."""
 
     __module__ = "credence"
-    run: Run
+
+    def __init__(self, message: str, run: Run | None = None) -> None:
+        super().__init__(message)
+        self.run = run
+
+    def __reduce__(self) -> tuple[type[StepError], tuple[str]]:
+        return StepError, (str(self),)
 
 
 class CredenceWarning(UserWarning):

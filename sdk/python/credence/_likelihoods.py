@@ -38,18 +38,36 @@ class Likelihood:
     def __call__(self, *values: Any, **named: Any) -> Any:
         return self.function(*values, **named)
 
+
+class Use:
+    """A function as one run and its successors use it."""
+
+    def __init__(self, likelihood: Likelihood) -> None:
+        self.likelihood = likelihood
+        self.calls = self.undefined = 0
+        # Each repeats a call, and tells whether its answer stands.
+        self.probes: list[Callable[[], bool]] = []
+
     def bind(self, outcome: list[int], shapes: dict[str, list[int]]) -> Call:
         return Call(self, outcome, shapes)
 
+    def require_same(self) -> None:
+        if not all(probe() for probe in self.probes):
+            raise InputError(f"'{self.likelihood.name}' no longer gives what it gave in the fit: run that again")
+
+    def warnings(self) -> list[str]:
+        return [f"'{self.likelihood.name}' gave NaN in most calls, which counts as a density of 0: "
+                "look for a missing outcome, or for 0 * log(0)"] if 2 * self.undefined > self.calls else []
+
 
 class Call:
-    """One use of a function in a model. The outcome is the first of its values."""
+    """One call of a function in a model. The outcome is the first of its values."""
 
-    def __init__(self, likelihood: Likelihood, outcome: list[int], shapes: dict[str, list[int]]) -> None:
-        self.likelihood = likelihood
+    def __init__(self, use: Use, outcome: list[int], shapes: dict[str, list[int]]) -> None:
+        self.use, self.likelihood = use, use.likelihood
         self.names = list(shapes)
         self.shapes = [outcome, *shapes.values()]
-        self.is_checked = False
+        self.is_probed = self.is_checked = False
 
     def __call__(self, rows: int, buffers: list[bytearray], wanted: list[bool],
                  weighing: bytearray) -> tuple[float, Array, dict[int, Array]]:
@@ -61,6 +79,12 @@ class Call:
         else:
             values = [array.reshape(shape) if shape else array[0] for array, shape in zip(arrays, self.shapes)]
         total, each = self._density(values, weights)
+        if math.isfinite(total) and not self.is_probed:
+            self.is_probed = True
+            self.use.probes.append(lambda: math.isclose(self._density(values, weights)[0], total, rel_tol=1e-9))
+            if not self.use.probes[-1]():
+                raise InputError(f"'{self.likelihood.name}' gives two answers for the same arguments: "
+                                 "if it draws random numbers, fix their seed within it")
         if not any(wanted) or not math.isfinite(total):
             return total, each, {}
         slopes = self._slopes(values, weights, wanted)
@@ -84,7 +108,10 @@ class Call:
             raise InputError(f"'{self.likelihood.name}' must give a log density for each row"
                              f"{'' if self.likelihood.independent else ', or their sum'}, but it gave "
                              f"{'None' if given is None else f'the shape {np.shape(given)}'}")
-        each[np.isnan(each)] = -np.inf
+        undefined = np.isnan(each)
+        each[undefined] = -np.inf
+        self.use.calls += 1
+        self.use.undefined += bool(undefined.any())
         total = float(each.sum() if weights is None else np.dot(each[weights != 0], weights[weights != 0]))
         return (-math.inf if math.isnan(total) else total), each
 

@@ -8,15 +8,16 @@ from typing import Any
 
 from credence import _core
 from credence._errors import InputError
-from credence._likelihoods import declared
-from credence._runs import Folder, Run, Steps
+from credence._folders import Folder
+from credence._likelihoods import Use, declared
+from credence._runs import Lineage, Run, Steps
 from credence._sources import Writer, data_tables
 
 PathLike = str | os.PathLike[str]
 
 
-def read(pipeline: PathLike | Mapping[str, Any], data: object, seed: int | None,
-         overrides: Mapping[str, object] | None, plugins: Sequence[PathLike], writer: Writer) -> _core.Pipeline:
+def read(pipeline: PathLike | Mapping[str, Any], data: object, seed: int | None, overrides: Mapping[str, object] | None,
+         plugins: Sequence[PathLike], writer: Writer) -> tuple[_core.Pipeline, list[Use]]:
     if isinstance(pipeline, Mapping):
         own = {"data": writer.with_arrays_named(pipeline["data"])} if "data" in pipeline else {}
         source, is_file = writer.text({**pipeline, **own}), False
@@ -30,7 +31,8 @@ def read(pipeline: PathLike | Mapping[str, Any], data: object, seed: int | None,
     # A function may depend on anything, so only this run's successors reuse what it computed.
     options: dict[str, object] = {"seed": seed, "overrides": settings, "version": os.urandom(16).hex(),
                                   "plugins": [os.fspath(folder) for folder in plugins]}
-    return _core.Pipeline.read(source, is_file, data_tables(data) + writer.tables, list(declared.values()), options)
+    uses = [Use(likelihood) for likelihood in declared.values()]
+    return _core.Pipeline.read(source, is_file, data_tables(data) + writer.tables, uses, options), uses
 
 
 def run(pipeline: PathLike | Mapping[str, Any], data: object = None, *, seed: int | None = None,
@@ -44,20 +46,25 @@ def run(pipeline: PathLike | Mapping[str, Any], data: object = None, *, seed: in
     if threads < 0:
         raise InputError(f"`threads` must be 0 or more, but it is {threads}")
     writer = Writer()
-    return Run(read(pipeline, data, seed, overrides, plugins, writer), Folder(out, threads, progress),
-               writer.named, fresh)
+    planned, uses = read(pipeline, data, seed, overrides, plugins, writer)
+    return Run(planned, Lineage(Folder.at(out), threads, progress, uses), writer.named, fresh)
 
 
 def fit(formula: str | Sequence[str], data: object, *, family: str | Mapping[str, str] | None = None,
         link: str | None = None, priors: Mapping[str, str] | None = None, steps: Steps = ("nuts", "summary"),
         model: Mapping[str, Any] | None = None, **settings: Any) -> Run:
-    """Fits a formula. `model` has further entries, such as `keep`, and the settings are those of `run`."""
+    """Fits a formula. `model` has further entries, such as `keep`.
+
+    The settings are those of `run`, and the `chains`, `warmup` and `draws` of `nuts`.
+    """
     parts = {"formula": formula, "family": family, "link": link, "priors": priors, **(model or {})}
     written = {name: part for name, part in parts.items() if part is not None}
+    lengths = {f"steps.nuts.{name}": settings.pop(name) for name in ("chains", "warmup", "draws") if name in settings}
+    settings["overrides"] = {**lengths, **(settings.get("overrides") or {})}
     return run({"model": written, "steps": steps}, data, **settings)
 
 
 def check(pipeline: PathLike | Mapping[str, Any], data: object = None, *,
           overrides: Mapping[str, object] | None = None, plugins: Sequence[PathLike] = ()) -> str:
     """What `credence check` prints: the model written out, with its shapes and default priors."""
-    return read(pipeline, data, None, overrides, plugins, Writer()).describe()
+    return read(pipeline, data, None, overrides, plugins, Writer())[0].describe()

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
+import dataclasses
 import functools
 import html
 import os
-import shutil
 import sys
-import tempfile
 import threading
 import warnings
-import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
-import numpy.typing as npt
 
 from credence import _core
 from credence._errors import CredenceWarning, InputError, StepError
+from credence._folders import Folder
+from credence._likelihoods import Use
 from credence._progress import Progress
 from credence._sources import Writer
 
@@ -48,47 +48,22 @@ def caller_depth() -> int:
     return depth
 
 
-class Folder:
-    """The run folder that a run and its successors share. Without a path, it goes with the last of them."""
+@dataclasses.dataclass
+class Lineage:
+    """What a run and its successors share."""
 
-    def __init__(self, path: str | os.PathLike[str] | None, threads: int, progress: bool | None) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="credence-") if path is None else path).absolute()
-        self.threads, self.progress = threads, progress
-        self.turn = threading.RLock()
-        self.said: set[str] = set()
-        if path is None:
-            weakref.finalize(self, self._remove, self.path, os.getpid())
-
-    @staticmethod
-    def _remove(path: Path, owner: int) -> None:
-        if os.getpid() == owner:
-            shutil.rmtree(path, ignore_errors=True)
-
-
-class Draws(Mapping[str, npt.NDArray[np.float64]]):
-    """By name, as arrays of chain, draw and the quantity's own dimensions."""
-
-    def __init__(self, report: _core.StepReport, folder: Folder) -> None:
-        self._report, self._folder, self._shapes = report, folder, report.shapes()
-
-    def __getitem__(self, name: str) -> npt.NDArray[np.float64]:
-        return np.moveaxis(np.frombuffer(self._report.draws(name)).reshape(self._shapes[name]), (-2, -1), (0, 1))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._shapes)
-
-    def __len__(self) -> int:
-        return len(self._shapes)
-
-    def __repr__(self) -> str:
-        return f"draws of {', '.join(self)}"
+    folder: Folder
+    threads: int
+    progress: bool | None
+    uses: list[Use]
+    said: set[str] = dataclasses.field(default_factory=set)
 
 
 class Step:
     """The results of one step."""
 
     def __init__(self, report: _core.StepReport, folder: Folder) -> None:
-        self._report, self._folder = report, folder
+        self._report, self.draws = report, folder.draws_of(report)
         self.id, self.seconds, self.reused = report.id, report.seconds, report.reused
         self.warnings, self.notes = report.warnings, report.notes
 
@@ -99,10 +74,6 @@ class Step:
     @functools.cached_property
     def tables(self) -> dict[str, pandas.DataFrame]:
         return {name: frame_of(columns) for name, columns in self._report.tables().items()}
-
-    @property
-    def draws(self) -> Draws:
-        return Draws(self._report, self._folder)
 
     def __repr__(self) -> str:
         tables = [f"{name}:\n{table.to_string(index=False, max_rows=40)}" for name, table in self.tables.items()]
@@ -132,23 +103,21 @@ class Page(str):
 class Run(Mapping[str, Step]):
     """The steps that finished, by id."""
 
-    def __init__(self, pipeline: _core.Pipeline, folder: Folder, named: int, fresh: bool = False) -> None:
-        self._pipeline, self._folder, self._named = pipeline, folder, named
-        progress = Progress(folder.progress)
+    def __init__(self, pipeline: _core.Pipeline, lineage: Lineage, named: int, fresh: bool = False) -> None:
+        self._pipeline, self._lineage, self._folder, self._named = pipeline, lineage, lineage.folder, named
+        progress = Progress(lineage.progress)
         try:
-            with folder.turn:
-                self._report = pipeline.run(str(folder.path), folder.threads, fresh,
-                                            progress.show if progress.is_shown else None)
+            with self._folder.turn:
+                self._report = self._folder.run(pipeline, lineage.threads, fresh,
+                                                progress.show if progress.is_shown else None)
+                self._steps = {step.id: Step(step, self._folder) for step in self._report.steps if step.done}
         finally:
             progress.erase()
-        self._steps = {step.id: Step(step, folder) for step in self._report.steps if step.done}
         self._speak()
         if not self._report.complete():
             errors = [f"{step.error}\nthe step '{step.id}' failed" for step in self._report.steps if step.failed]
             errors = errors or [f"run {run}: {error}" for run, error in enumerate(self.runs["error"], 1) if error]
-            failure = StepError("\n".join(errors[:10]))
-            failure.run = self
-            raise failure
+            raise StepError("\n".join(errors[:10]), self)
 
     def __getitem__(self, step: str) -> Step:
         if step not in self._steps:
@@ -175,38 +144,52 @@ class Run(Mapping[str, Step]):
     def warnings(self) -> list[str]:
         """Each once, with the first step that gave it."""
         first = {text: step.id for step in reversed(self._steps.values()) for text in step.warnings}
-        return [f"{step.id}: {text}" for step in self.values() for text in step.warnings if first[text] == step.id]
+        own = [f"{step.id}: {text}" for step in self.values() for text in step.warnings if first[text] == step.id]
+        return own + [text for use in self._lineage.uses for text in use.warnings()]
 
     def then(self, steps: Steps) -> Run:
         """A run with more steps, and no second fit. A step takes the place of an earlier one with its id."""
         writer = Writer(self._named)
         with self._folder.turn:
+            for use in self._lineage.uses:
+                use.require_same()
             pipeline = self._pipeline.then(steps if isinstance(steps, str) else writer.text(steps), writer.tables)
-            return Run(pipeline, self._folder, writer.named)
+            return Run(pipeline, self._lineage, writer.named)
 
     def report(self, **options: Any) -> Page:
         """The page of the step `report`, which takes the options."""
-        with self._folder.turn:
-            return Page(self._file_of("report", options).read_text(encoding="utf-8"))
+        with self._file_of("report", options) as file:
+            return Page(file.read_text(encoding="utf-8"))
 
     def to_arviz(self, **options: Any) -> xarray.DataTree:
         """The draws, with the groups of the step `write_netcdf`, which takes the options."""
         from credence._arviz import read_tree
-        with netcdf_turn, self._folder.turn:
-            tree: xarray.DataTree = read_tree(self._file_of("write_netcdf", options))
+        with netcdf_turn, self._file_of("write_netcdf", options) as file:
+            tree: xarray.DataTree = read_tree(file)
         return tree
 
-    def _file_of(self, plugin: str, options: dict[str, Any]) -> Path:
+    @contextlib.contextmanager
+    def _file_of(self, plugin: str, options: dict[str, Any]) -> Iterator[Path]:
+        """The folder afterwards shows what it did before."""
         own = f"{plugin}_of_run" if any(step.partition(".")[0] == plugin for step in self) else plugin
-        files = [step.values["file"] for step in self.then({plugin: {"id": own, **options}}).values()
-                 if step.id.partition(".")[0] == own and "file" in step.values]
-        if len(files) != 1:
-            raise InputError("this run has several fits: name a model with `model=`, or run one of a sweep alone")
-        return self.folder / str(files[0])
+        with self._folder.turn:
+            shown = self._folder.shown
+            try:
+                files = [step.values["file"] for step in self.then({plugin: {"id": own, **options}}).values()
+                         if step.id.partition(".")[0] == own and "file" in step.values]
+                if len(files) != 1:
+                    raise InputError("this run has several fits: name a model with `model=`, or run one alone")
+                yield self.folder / str(files[0])
+            finally:
+                if shown is not None:
+                    self._folder.run(shown, self._lineage.threads)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a run can't leave its process: pass on its tables, values or arrays of draws")
 
     def _speak(self) -> None:
-        """Says what the runs in this folder have not said yet."""
-        said = self._folder.said
+        """Says what its forerunners have not said yet."""
+        said = self._lineage.said
         notes = [f"{step.id}: {note}" for step in self._report.steps for note in step.storage_notes + step.notes]
         for note in notes + self._report.notes:
             if note not in said:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import datetime
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -51,7 +52,7 @@ def table_of(name: str, given: object, is_data: bool) -> Table:
 def data_tables(data: object) -> list[Table]:
     """Of one source, a list of them, or a dict from the pipeline's names for files to sources."""
     if isinstance(data, Mapping) and data and all(map(is_table, data.values())):
-        return [table_of(str(name), source, True) for name, source in data.items()]
+        return [table_of(str(name), source, False) for name, source in data.items()]
     sources = [] if data is None else data if isinstance(data, (list, tuple)) else [data]
     return [table_of(f"data[{place}]" if len(sources) > 1 else "data", source, True)
             for place, source in enumerate(sources)]
@@ -88,9 +89,10 @@ class Writer:
             return value.to_list()
         if isinstance(value, range):
             return list(value)
-        if getattr(getattr(value, "dtype", None), "kind", "") == "M":
+        if getattr(getattr(value, "dtype", None), "kind", "") in ("M", "m") or isinstance(value, datetime.timedelta):
             column = next(columns_of({"": value}))
-            return [column.labels[code] if code >= 0 else None for code in np.asarray(column.codes)]
+            cells = column.numbers if column.codes is None else np.array([*column.labels, None])[column.codes]
+            return np.reshape(np.asarray(cells), column.shape).tolist()
         if hasattr(value, "tolist"):
             return value.tolist()
         if hasattr(value, "isoformat"):

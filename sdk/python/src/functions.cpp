@@ -7,8 +7,6 @@
 
 #include <pybind11/stl.h>
 
-#include <mutex>
-
 namespace credence::python {
 namespace {
 
@@ -22,27 +20,24 @@ std::shared_ptr<py::object> held(py::object object) {
             }};
 }
 
-/// A user's function may keep state of its own, and the GIL alone would let two calls interleave.
-std::mutex one_at_a_time;
-
 class PythonLikelihood final : public Likelihood {
 public:
-    PythonLikelihood(const py::object& declared, const Call& call, std::shared_ptr<Calls> calls)
-        : calls_(std::move(calls)), independent_(declared.attr("independent").cast<bool>()),
-          parallel_(declared.attr("parallel").cast<bool>()),
+    PythonLikelihood(const py::object& use, const Call& call, std::shared_ptr<Calls> calls)
+        : calls_(std::move(calls)), independent_(use.attr("likelihood").attr("independent").cast<bool>()),
+          parallel_(use.attr("likelihood").attr("parallel").cast<bool>()),
           operands_(mapped(call.arguments, &Given::operand)) {
         py::dict shapes;
         for (const Given& given : call.arguments) {
             shapes[py::str(given.name)] = mapped(given.shape.axes, &Axis::size);
         }
-        evaluate_ =
-            held(declared.attr("bind")(mapped(call.subject.value_or(Shape()).axes, &Axis::size), shapes));
+        evaluate_ = held(use.attr("bind")(mapped(call.subject.value_or(Shape()).axes, &Axis::size), shapes));
     }
 
     [[nodiscard]] bool independent_rows() const override { return independent_; }
 
     double log_density(const Rows& rows, Scratch& /*scratch*/) const override {
-        const auto turn = parallel_ ? std::unique_lock<std::mutex>() : std::unique_lock(one_at_a_time);
+        const auto turn =
+            parallel_ ? std::unique_lock<std::mutex>() : std::unique_lock(calls_->one_at_a_time);
         const py::gil_scoped_acquire gil;
         double total = 0;
         calls_->enter([&] {
@@ -113,7 +108,8 @@ void Calls::enter(const std::function<void()>& action) {
 std::function<void(Plugin&)> declare_likelihoods(const py::list& likelihoods,
                                                  const std::shared_ptr<Calls>& calls) {
     std::vector<DistributionDeclaration> declarations;
-    for (const py::handle declared : likelihoods) {
+    for (const py::handle use : likelihoods) {
+        const py::object declared = use.attr("likelihood");
         DistributionDeclaration& own = declarations.emplace_back();
         own.name = declared.attr("name").cast<std::string>();
         own.has_gradient = !declared.attr("gradient").is_none();
@@ -122,7 +118,7 @@ std::function<void(Plugin&)> declare_likelihoods(const py::list& likelihoods,
             own.arguments.push_back(
                 {.name = name.cast<std::string>(), .rank = rank, .optional = is_optional.cast<bool>()});
         }
-        own.make = [object = held(py::reinterpret_borrow<py::object>(declared)), calls](const Call& call) {
+        own.make = [object = held(py::reinterpret_borrow<py::object>(use)), calls](const Call& call) {
             const py::gil_scoped_acquire gil;
             return std::make_unique<PythonLikelihood>(*object, call, calls);
         };

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <set>
 
 namespace credence::python {
@@ -16,6 +17,9 @@ public:
     /// The first exception that a function raised, which ends the run.
     std::exception_ptr failure;
     std::atomic<bool> interrupt = false;
+    /// A function may keep state, and the GIL alone would let two calls interleave. It is taken before the
+    /// GIL.
+    std::mutex one_at_a_time;
 
     /// Also raises KeyboardInterrupt within each function that is running.
     void stop();
@@ -26,7 +30,7 @@ private:
     std::set<unsigned long> threads_;
 };
 
-/// Declares each `Likelihood` of the package as a distribution.
+/// Declares each `Use` of the package as a distribution.
 std::function<void(Plugin&)> declare_likelihoods(const pybind11::list& likelihoods,
                                                  const std::shared_ptr<Calls>& calls);
 

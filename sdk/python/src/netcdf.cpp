@@ -1,5 +1,6 @@
 // Reads the file of `write_netcdf` whole, as ArviZ's packages bring no reader of NetCDF.
 
+#include <dlfcn.h>
 #include <netcdf.h>
 #include <pybind11/pybind11.h>
 
@@ -82,6 +83,11 @@ py::dict variables_of(int group) {
 
 /// Each group's variables and attributes.
 py::dict read_groups(const std::string& path) {
+    // HDF5 prints the failures that netCDF expects, on every thread but the first that called it.
+    using SetErrorHandler = int (*)(std::int64_t stack, void* handler, void* data);
+    if (const auto set_handler = reinterpret_cast<SetErrorHandler>(dlsym(RTLD_DEFAULT, "H5Eset_auto2"))) {
+        set_handler(0, nullptr, nullptr);
+    }
     int file = 0;
     check(nc_open(path.c_str(), NC_NOWRITE, &file));
     const std::shared_ptr<int> closer(&file, [](const int* open) { nc_close(*open); });

@@ -173,11 +173,11 @@ DataSource read_file(const Config& entry, const std::filesystem::path& folder, c
     return source;
 }
 
-/// The values stay where they are.
+/// The values stay where they are. The options of a table that is data are in its entry already.
 DataSource view_table(Config entry, const MemoryTable& table) {
     const Config own = parse_yaml("the options of " + table.name, table.options);
     for (const auto& [key, value] : own.entries()) {
-        entry = with_entry(entry, key, value);
+        entry = table.is_data ? entry : with_entry(entry, key, value);
     }
     DataSource source{table.name, entry.find("file")->position()};
     source.variables = mapped(table.data->variables, [](const Variable& variable) {

@@ -62,7 +62,9 @@ InputError Gap::refusal(const Position& use) const {
                 "under `likelihood`, such as `{0}: {1}`, or a formula, such as `{0} ~ 1`; or fill it in, or ",
                 column->name, example) +
                 (file.empty() ? "leave out the row"
-                              : "drop such rows with `data: {file: " + file + ", missing: drop}`")};
+                 : column->source->reader.empty()
+                     ? "give its source the option `missing: drop`"
+                     : "drop such rows with `data: {file: " + file + ", missing: drop}`")};
 }
 
 std::shared_ptr<const std::vector<Gap>> unless_complete(std::vector<Gap> gaps) {
