@@ -1,10 +1,28 @@
 #include "network/drawing.hpp"
 
 #include <credence/detail/lists.hpp>
+#include <credence/sdk/special.hpp>
 
+#include <numbers>
 #include <numeric>
 
 namespace credence::causal {
+namespace {
+
+/// By Box and Muller's method, which on lanes takes a third of the time of Random::fill_normal.
+void fill_normal(std::span<double> values, Random& random) {
+    for (std::size_t start = 0; start < values.size(); start += 2 * Lanes::width) {
+        std::array<double, 2 * Lanes::width> pairs{};
+        std::ranges::generate(pairs, [&] { return random.uniform(); });
+        const Lanes radius = sqrt(-2 * log(Lanes::load(pairs.data())));
+        const Lanes angle = 2 * std::numbers::pi * Lanes::load(&pairs[Lanes::width]);
+        (radius * cos(angle)).store(pairs.data());
+        (radius * sin(angle)).store(&pairs[Lanes::width]);
+        std::copy_n(pairs.begin(), std::min(pairs.size(), values.size() - start), &values[start]);
+    }
+}
+
+} // namespace
 
 Drawing::Drawing(const Network& network) : network_(network) {
     guides_ = mapped(indices(network.size()),
@@ -78,7 +96,7 @@ void Drawing::draw_numbers(Node node, std::span<const std::uint32_t> table_rows,
             }
         }
     };
-    random.fill_normal(values);
+    fill_normal(values, random);
     if (network_.switches(node).empty()) {
         add_terms([&](std::size_t /*row*/, std::size_t place) { return table[place]; });
     } else {

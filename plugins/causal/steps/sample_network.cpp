@@ -74,12 +74,11 @@ void tally(const DrawnRows& rows, Tables& sums) {
         } else if (sums[node].size() > few_states) {
             std::ranges::for_each(codes, [&](std::uint16_t code) { ++sums[node][code]; });
         } else {
-            for (std::size_t state = 0; state < sums[node].size(); ++state) {
-                std::uint16_t count = 0;
-                for (const std::uint16_t code : codes) {
-                    count += code == static_cast<std::uint16_t>(state) ? 1 : 0;
-                }
-                sums[node][state] += count;
+            for (std::uint32_t state = 0; state < sums[node].size(); ++state) {
+                sums[node][state] += std::accumulate(codes.begin(), codes.end(), 0U,
+                                                     [state](std::uint32_t count, std::uint32_t code) {
+                                                         return count + (code == state ? 1U : 0U);
+                                                     });
             }
         }
     }
