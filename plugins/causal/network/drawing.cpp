@@ -24,6 +24,27 @@ void fill_normal(std::span<double> values, Random& random) {
 
 } // namespace
 
+void DrawnRows::tally(Tables& sums) const {
+    constexpr std::size_t few_states = 16;
+    for (Node node = 0; node < sums.size(); ++node) {
+        const std::uint16_t* const own = codes[node].data();
+        if (codes[node].empty()) {
+            sums[node][0] += std::reduce(numbers[node].begin(), numbers[node].end());
+        } else if (sums[node].size() > few_states) {
+            std::ranges::for_each(codes[node], [&](std::uint16_t code) { ++sums[node][code]; });
+        } else {
+            for (std::size_t state = 0; state < sums[node].size(); ++state) {
+                std::uint32_t found = 0;
+#pragma omp simd reduction(+ : found)
+                for (std::size_t row = 0; row < count; ++row) {
+                    found += own[row] == static_cast<std::uint16_t>(state) ? 1 : 0;
+                }
+                sums[node][state] += found;
+            }
+        }
+    }
+}
+
 Drawing::Drawing(const Network& network) : network_(network) {
     guides_ = mapped(indices(network.size()),
                      [&](Node node) { return network.continuous(node) ? Guide() : guide_for(node); });

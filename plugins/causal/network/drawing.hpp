@@ -10,6 +10,9 @@ struct DrawnRows {
     std::size_t count = 0;
     std::vector<std::vector<std::uint16_t>> codes{};
     std::vector<std::vector<double>> numbers{};
+
+    /// Adds to each state's count, or to a continuous variable's sum.
+    void tally(Tables& sums) const;
 };
 
 /// Draws independent rows, each variable after its parents. Threads may share it.

@@ -9,7 +9,6 @@
 
 #include <cstring>
 #include <fstream>
-#include <numeric>
 
 namespace credence::causal {
 namespace {
@@ -63,26 +62,6 @@ private:
     std::vector<std::vector<Cell>> cells_;
     std::size_t longest_ = 0;
 };
-
-/// Adds to each state's count, or to a continuous variable's sum.
-void tally(const DrawnRows& rows, Tables& sums) {
-    constexpr std::size_t few_states = 16;
-    for (Node node = 0; node < sums.size(); ++node) {
-        const std::vector<std::uint16_t>& codes = rows.codes[node];
-        if (codes.empty()) {
-            sums[node][0] += std::reduce(rows.numbers[node].begin(), rows.numbers[node].end());
-        } else if (sums[node].size() > few_states) {
-            std::ranges::for_each(codes, [&](std::uint16_t code) { ++sums[node][code]; });
-        } else {
-            for (std::uint32_t state = 0; state < sums[node].size(); ++state) {
-                sums[node][state] += std::accumulate(codes.begin(), codes.end(), 0U,
-                                                     [state](std::uint32_t count, std::uint32_t code) {
-                                                         return count + (code == state ? 1U : 0U);
-                                                     });
-            }
-        }
-    }
-}
 
 void report_means(const Sample& sample, std::span<const Tables> sums, Results& results) {
     const Network& network = sample.network();
@@ -138,7 +117,7 @@ private:
         std::size_t done = 0;
         sample.each_block(
             [&](std::size_t lane, const DrawnRows& rows) {
-                tally(rows, sums[lane]);
+                rows.tally(sums[lane]);
                 texts[lane] = writes ? lines.write(rows, buffers[lane]) : "";
             },
             [&](std::size_t lane, const DrawnRows& rows) {
