@@ -19,6 +19,10 @@ foreach(plugin IN LISTS bundled)
   install(TARGETS ${plugin} LIBRARY DESTINATION lib/credence)
   install(FILES ${CREDENCE_PLUGIN_OUTPUT_DIRECTORY}/${plugin}.plugin.json DESTINATION lib/credence)
 endforeach()
+if(TARGET _core)
+  # In a conda environment, its own newer libstdc++ must be the one that is loaded, or SciPy can't be.
+  set_property(TARGET _core APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../../..")
+endif()
 # The system's loader takes the host library of the highest level that the processor has, and the host takes
 # the plugins beside it.
 foreach(folder IN LISTS CREDENCE_LEVEL_BUILDS)

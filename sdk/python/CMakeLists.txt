@@ -25,8 +25,6 @@ function(credence_add_module name)
 endfunction()
 
 credence_add_module(_core src/functions.cpp src/module.cpp src/reports.cpp src/tables.cpp LIBRARIES credence_core)
-# In a conda environment, its own newer libstdc++ must be the one that is loaded, or SciPy can't be.
-set_property(TARGET _core APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../../..")
 target_compile_definitions(_core PRIVATE CREDENCE_VERSION="${PROJECT_VERSION}")
 # Apart, as netCDF-C takes longer to load than most fits take to run.
 if(NETCDF_LIBRARY AND NETCDF_INCLUDE_DIRECTORY)

@@ -177,7 +177,8 @@ Strata& Score::strata_of(const Set& discrete) {
     Strata strata(Partition(cases_, listed(discrete)));
     const std::size_t bytes = 4 * (cases_.size() + variables() * variables()) +
                               4 * strata.size() * measured_.count() * measured_.count();
-    if ((strata_bytes_ += bytes) > most_bytes) {
+    strata_bytes_ += bytes;
+    if (strata_bytes_ > most_bytes) {
         strata_.clear();
         strata_bytes_ = bytes;
     }
