@@ -188,8 +188,11 @@ constexpr const char* specification = R"({{
     {{"transform": [{{"filter": "datum.part == 'name'"}}], "mark": {{"type": "text", "fontSize": 12, "color": "#111111"}},
      "encoding": {{"text": {{"field": "name"}}}}}}]}})";
 
+/// A rule takes its width from `size`, but only the legend of `strokeWidth` shows lines.
 constexpr const char* by_strength = R"(,
-    "size": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.3, 4]},
+    "size": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.2, 3]},
+      "legend": null},
+    "strokeWidth": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.2, 3]},
       "legend": {"title": "share of resamples", "orient": "bottom", "values": [0.25, 0.5, 1], "format": ".0%"}},
     "tooltip": {"field": "strength", "type": "quantitative", "format": ".0%"})";
 
