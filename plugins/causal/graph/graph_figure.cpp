@@ -188,12 +188,10 @@ constexpr const char* specification = R"({{
     {{"transform": [{{"filter": "datum.part == 'name'"}}], "mark": {{"type": "text", "fontSize": 12, "color": "#111111"}},
      "encoding": {{"text": {{"field": "name"}}}}}}]}})";
 
-/// A rule takes its width from `size`, but only the legend of `strokeWidth` shows lines.
+/// The legend of a size would show dots, so the caption explains it.
 constexpr const char* by_strength = R"(,
     "size": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.2, 3]},
       "legend": null},
-    "strokeWidth": {"field": "strength", "type": "quantitative", "scale": {"domain": [0, 1], "range": [0.2, 3]},
-      "legend": {"title": "share of resamples", "orient": "bottom", "values": [0.25, 0.5, 1], "format": ".0%"}},
     "tooltip": {"field": "strength", "type": "quantitative", "format": ".0%"})";
 
 void draw_arrow(Table& table, const std::vector<Spot>& spots, const Nodes& route, const std::string& role,
@@ -230,6 +228,7 @@ void add_graph_figure(Results& results, const Dag& dag, const Marks& marks, std:
     if (!results.wants_figures || dag.size() > most_nodes || dag.edge_count() > most_edges) {
         return;
     }
+    caption += marks.strengths.empty() ? "" : " The wider an arrow, the more of the resamples have it.";
     Layout layout(dag);
     double left = infinity;
     for (const Spot& spot : layout.spots) {
