@@ -159,3 +159,18 @@ TEST_CASE("the habits of other tools get a pointer") {
     CAPTURE(model);
     CHECK_THAT(refusal(rows + "model: {" + model + "}"), ContainsSubstring(words));
 }
+
+TEST_CASE("the replicates of a survival curve are as many as the weights say") {
+    // With a known rate, the share of 400 that outlives the time 1 is binomial.
+    const Table curve =
+        run("data: {t: [0.5, 3], gone: [0, 1], n: [300, 100]}\nmodel: {priors: {rate: 'normal(1, 1e-6)'}, "
+            "likelihood: {t: 'weighted(censored(exponential(rate), right_censored=gone), n)'}}\nsteps: "
+            "[nuts, ppc]")
+            .steps[1]
+            .results.table("t_survival");
+    REQUIRE(curve.at(10, "time").number() == 1);
+    const double sd = std::sqrt(std::exp(-1) * (1 - std::exp(-1)) / 400);
+    // The ends of 400 replicates have an error of about 0.1 sd each.
+    CHECK_THAT(curve.at(10, "high").number() - curve.at(10, "low").number(),
+               WithinAbs(2 * 1.645 * sd, 0.75 * sd));
+}

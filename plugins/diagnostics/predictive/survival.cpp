@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace credence::diagnostics {
 
 namespace {
@@ -158,8 +160,12 @@ void add_survival_curves(const Response& response, const ValueDraws& draws, std:
 
 void add_survival_check(const Response& outcome, const ValueDraws& draws, double mass, StepContext& context) {
     const std::size_t rows = outcome.term.rows;
-    const std::size_t replicates = std::min(draws.size(), std::clamp<std::size_t>(4'000'000 / rows, 40, 400));
     const std::vector<double> weights = row_weights(outcome, draws);
+    // A row is drawn once for each case that it stands for, as far as time allows.
+    const auto rounds = static_cast<std::size_t>(std::clamp(std::ceil(std::ranges::max(weights)), 1.0,
+                                                            std::max(4e5 / static_cast<double>(rows), 1.0)));
+    const std::size_t replicates =
+        std::min(draws.size(), std::clamp<std::size_t>(4'000'000 / (rows * rounds), 40, 400));
     const std::vector<double> times = usual_times(outcome, 30);
     OutcomeRows all(outcome, 0, rows, false);
     Random random = context.random(std::size_t{1} << 60U);
@@ -168,11 +174,14 @@ void add_survival_check(const Response& outcome, const ValueDraws& draws, double
     std::vector<double> curves(times.size() * replicates);
     bool is_on_the_right = true;
     // Each row is at risk from its lower bound on.
-    const auto curve_of = [&](std::span<const double> values, bool censored) {
+    std::vector<Passage> passages;
+    const auto add_passages = [&](std::span<const double> values, bool censored, std::size_t round) {
         const std::vector<std::size_t> bounds = all.distribution()->as<Scalar>()->bounds().lower_operands;
-        std::vector<Passage> passages;
         for (std::size_t row = 0; row < rows; ++row) {
-            if (std::isnan(outcome.term.outcome[row]) || std::isnan(values[row])) {
+            const double copies =
+                censored ? 1 : std::min(std::ceil(weights[row]), static_cast<double>(rounds));
+            if (static_cast<double>(round) >= copies || std::isnan(outcome.term.outcome[row]) ||
+                std::isnan(values[row])) {
                 continue;
             }
             const Range known = censored ? all.distribution()
@@ -189,20 +198,26 @@ void add_survival_check(const Response& outcome, const ValueDraws& draws, double
             if (entry < values[row]) {
                 passages.insert(
                     passages.end(),
-                    {{entry, Passage::Kind::entry, weights[row]},
+                    {{entry, Passage::Kind::entry, weights[row] / copies},
                      {values[row], known.upper == infinity ? Passage::Kind::censoring : Passage::Kind::event,
-                      weights[row]}});
+                      weights[row] / copies}});
             }
         }
-        return kaplan_meier(std::move(passages), times);
     };
     for (std::size_t replicate = 0; replicate < replicates && is_on_the_right; ++replicate) {
         draws.for_each(replicate * draws.size() / replicates, 1,
                        [&](std::size_t /*draw*/, std::span<const double> values) {
                            all.set(values, random, random);
-                           observed = replicate == 0 ? curve_of(outcome.term.outcome, true) : observed;
-                           all.draw(random, drawn);
-                           for (std::size_t time = 0; const double chance : curve_of(drawn, false)) {
+                           if (replicate == 0) {
+                               add_passages(outcome.term.outcome, true, 0);
+                               observed = kaplan_meier(std::exchange(passages, {}), times);
+                           }
+                           for (std::size_t round = 0; round < rounds; ++round) {
+                               all.draw(random, drawn);
+                               add_passages(drawn, false, round);
+                           }
+                           for (std::size_t time = 0;
+                                const double chance : kaplan_meier(std::exchange(passages, {}), times)) {
                                curves[time++ * replicates + replicate] = chance;
                            }
                        });

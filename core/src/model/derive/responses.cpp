@@ -3,15 +3,13 @@
 #include "model/compile/drawn_outcome.hpp"
 #include "model/compile/indexing.hpp"
 #include "model/compiled_model.hpp"
-#include "model/derive/extension.hpp"
 #include "model/derive/group_effects.hpp"
 #include "model/derive/intervened.hpp"
 #include "model/derive/link_scale.hpp"
 #include "model/derive/new_rows.hpp"
 #include "model/derive/replicated.hpp"
-#include "model/derive/row_evaluator.hpp"
+#include "model/derive/response_rows.hpp"
 #include "model/load_data.hpp"
-#include "model/series/series_compiler.hpp"
 
 #include <credence/series.hpp>
 #include <fmt/format.h>
@@ -246,7 +244,8 @@ private:
         response->term = {equation.role, name, equation.subject.shape, position, equation.call.given};
         response->plan = {fitted_.shared_graph(), equation.call, equation.rows, all_indices(equation.rows)};
         response->divisible = equation.call.knows_its_rows() && !equation.call.ties_rows();
-        keep_new_rows(*response, equation);
+        const ResponseRows rows{fitted_, new_rows_ ? &*new_rows_ : nullptr};
+        rows.keep_new_rows(*response, equation);
         if (skips_conditioned && !equation.conditioned.empty()) {
             std::erase_if(response->plan.rows, [&](std::uint32_t row) {
                 return std::ranges::binary_search(equation.conditioned, row);
@@ -254,15 +253,15 @@ private:
             response->term.shape.axes[0] = {response->plan.rows.size() * equation.subject.shape.axes[0].size /
                                             equation.rows};
         }
-        choose_rows(*response, equation);
-        add_series(*response, equation);
+        rows.choose_rows(*response, equation);
+        rows.add_series(*response, equation);
         if (outcome != nullptr) {
             add_labels(*response, outcome->equation);
         }
         response->incomplete = has_observation_flags(equation.call.recipe);
         response->operand_widths = equation.call.row_widths(equation.rows);
-        add_predictors(*response,
-                       outcome != nullptr ? fitted_.names_used(outcome->body) : fitted_.names_used(name));
+        rows.add_predictors(*response, outcome != nullptr ? fitted_.names_used(outcome->body)
+                                                          : fitted_.names_used(name));
         response->plan.first_values = first_values_;
         response->plan.rewrites = fitted_.source().rewrites;
         response->plan.drawn = drawn_;
@@ -272,102 +271,6 @@ private:
             response->noisy = response->depends_on_noise();
         }
         return response;
-    }
-
-    /// Leaves out the fitted rows that come before the new ones.
-    void keep_new_rows(PlannedResponse& response, const Equation& equation) {
-        const Compiled& subject = equation.subject;
-        const std::size_t history = new_rows_ ? new_rows_->history() : 0;
-        if (history == 0 || subject.shape.rank() == 0 || is_by_label(subject) ||
-            subject.shape.axes[0].size != new_rows_->columns().row_count()) {
-            return;
-        }
-        if (!response.divisible) {
-            throw InputError(subject.position, fmt::format("the rows of '{}' depend on each other, and it "
-                                                           "reads earlier rows too, so it can't be continued",
-                                                           subject.name));
-        }
-        response.plan.rows.erase(
-            response.plan.rows.begin(),
-            response.plan.rows.begin() +
-                static_cast<std::ptrdiff_t>(history * equation.rows / subject.shape.axes[0].size));
-        response.term.shape.axes[0].size -= history;
-    }
-
-    void add_series(PlannedResponse& response, const Equation& equation) {
-        const Indices& rows = response.plan.rows;
-        for (std::size_t row = 0; !equation.conditioned.empty() && row < rows.size(); ++row) {
-            if (std::ranges::binary_search(equation.conditioned, rows[row])) {
-                response.conditioned.push_back(row);
-            }
-        }
-        const SeriesText& text = fitted_.text().series;
-        const auto is_lacking = [&](const std::optional<Syntax>& column) {
-            return column && new_rows_ && new_rows_->columns().given(column->text) == nullptr;
-        };
-        if ((!text.is_given && !fitted_.text().reads_history) || is_lacking(text.time) ||
-            is_lacking(text.by) || response.term.shape.rank() == 0) {
-            return;
-        }
-        const Timeline& line = (new_rows_ ? new_rows_->series() : fitted_.series()).timeline({});
-        const Axis& axis = response.term.shape.axes[0];
-        const std::size_t skipped = new_rows_ ? new_rows_->history() : 0;
-        if (axis.size + skipped == line.size() && (!axis.levels || is_by_label(line.rows))) {
-            response.series = std::make_shared<const SeriesRows>(line.describe(skipped));
-        }
-    }
-
-    /// What has one value for each group is given for the group of each new row.
-    void choose_rows(PlannedResponse& response, const Equation& equation) {
-        const Compiled& subject = equation.subject;
-        Shape& shape = response.term.shape;
-        const Column* along = subject.along;
-        const bool by_level = is_by_label(subject) && shape.axes[0].size == equation.rows;
-        if (const Column* groups = new_rows_ && by_level && response.divisible
-                                       ? new_rows_->columns().given(shape.axes[0].levels->column)
-                                       : nullptr) {
-            Compiled labels = compile_column(graph_, *groups);
-            labels.position = groups->position;
-            response.plan.rows = find_places(*new_rows_, subject, shape.axes[0], labels);
-            response.plan.rows.erase(response.plan.rows.begin(),
-                                     response.plan.rows.begin() +
-                                         static_cast<std::ptrdiff_t>(new_rows_->history()));
-            shape.axes[0] = {response.plan.rows.size()};
-            along = groups;
-        }
-        response.term.rows = response.plan.rows.size();
-        const std::size_t width = shape.size() / response.term.rows;
-        const std::size_t lines = shape.rank() > 0 ? shape.axes[0].size : 1;
-        const bool numbered =
-            along != nullptr && along->shape.rank() > 0 && along->shape.axes[0].size == lines;
-        for (std::size_t row = 0; row < response.term.rows; ++row) {
-            const std::size_t line = row * width / (shape.size() / lines);
-            response.row_numbers.push_back((numbered && !along->rows.empty() ? along->rows[line] : line) + 1);
-            if (equation.has_node && equation.role == Term::Role::likelihood) {
-                const double* first = graph_[subject.node].values->data() + response.plan.rows[row] * width;
-                response.outcome.insert(response.outcome.end(), first, first + width);
-            }
-        }
-        response.term.outcome = response.outcome;
-    }
-
-    void add_predictors(Response& response, std::set<std::string> names) {
-        // A parameter that is a function brings its inputs.
-        for (const std::string& name : std::set(names)) {
-            if (fitted_.is_parameter(name) && is_extensible(fitted_.find(name)->equation)) {
-                names.merge(fitted_.names_used(fitted_.find(name)->body));
-            }
-        }
-        for (const std::string& name : names) {
-            const Column* column = fitted_.is_data(name) ? fitted_.columns()->found(name) : nullptr;
-            column = column != nullptr && new_rows_ ? new_rows_->columns().given(name) : column;
-            if (column != nullptr && column->shape.rank() > 0 &&
-                column->shape.axes[0].size == response.term.rows) {
-                response.predictors.push_back({name, column->shape,
-                                               column->numbers ? *column->numbers : std::vector<double>(),
-                                               column->labels});
-            }
-        }
     }
 
     const Model& model_;
