@@ -10,7 +10,7 @@ credence_add_plugin(gp gp.cpp
   process/conditioned.cpp process/process.cpp
   LIBRARIES credence_lapack fmt::fmt)
 target_include_directories(gp PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_source_files_properties(covariance/covariance.cpp covariance/inputs.cpp likelihoods/sparse.cpp
+set_source_files_properties(covariance/covariance.cpp covariance/inputs.cpp likelihoods/exact.cpp likelihoods/sparse.cpp
   PROPERTIES COMPILE_OPTIONS -O3)
 
 find_file(OPENBLAS_NOTICE copyright PATHS /usr/share/doc/libopenblas-pthread-dev NO_DEFAULT_PATH)

@@ -2,6 +2,7 @@
 
 #include "hamiltonian/adaptation/adaptation.hpp"
 #include "hamiltonian/declaration.hpp"
+#include "hamiltonian/swing.hpp"
 #include "hamiltonian/trajectory_end.hpp"
 
 #include <credence/model.hpp>
@@ -57,9 +58,11 @@ bool turned(Ends older, Ends newer, double step_size) {
            turned(older.last, newer.last, step_size);
 }
 
-/// In one or two dimensions a trajectory turns early, and a draw is worth a third of an independent one.
-/// Where a transform has left so few, a transition takes several, which cost less than drawing what was
-/// removed.
+/// In more dimensions a trajectory crosses the posterior by itself, and a swing would lead back.
+constexpr std::size_t most_swung = 3;
+
+/// Where a transform has left one or two dimensions and swings don't pay, a transition takes several
+/// trajectories, which cost less than drawing what was removed.
 std::size_t trajectories_for(const ChainSetup& setup) {
     const bool transformed = setup.model != nullptr && setup.model->substitution() != nullptr;
     return transformed && setup.start.size() < 3 ? 4 - setup.start.size() : 1;
@@ -71,14 +74,18 @@ public:
         : max_depth_(setup.options.count("max_depth")), warmup_(setup.warmup),
           trajectories_(trajectories_for(setup)), target_(setup.target), dynamics_(target_),
           current_(dynamics_.point_at(setup.start)), candidate_(current_),
-          adaptation_(setup, target_, dynamics_, current_), launched_(setup.start.size()),
-          ends_(2, TrajectoryEnd(dynamics_, launched_)), tips_(2, Mark(setup.start.size())),
-          firsts_(max_depth_, tips_[0]), lasts_(max_depth_, tips_[0]) {}
+          adaptation_(setup, target_, dynamics_, current_), swing_(dynamics_, current_),
+          launched_(setup.start.size()), ends_(2, TrajectoryEnd(dynamics_, launched_)),
+          tips_(2, Mark(setup.start.size())), firsts_(max_depth_, tips_[0]), lasts_(max_depth_, tips_[0]) {}
 
     Transition transition(Random& random) override {
         statistics_ = {};
         Tally all;
-        for (std::size_t count = adapted_ < warmup_ ? 1 : trajectories_; count > 0; --count) {
+        const bool swings = adapted_ >= warmup_ && swing_.pays();
+        if (swings) {
+            swing_.move(current_, random);
+        }
+        for (std::size_t count = adapted_ < warmup_ || swings ? 1 : trajectories_; count > 0; --count) {
             travel(random);
             all.join(tally_);
             ++travelled_;
@@ -91,9 +98,12 @@ public:
         return {reached.position, reached.log_density, tally_.acceptance(), statistics_};
     }
 
-    void adapt(std::size_t iteration, Random& /*random*/) override {
+    void adapt(std::size_t iteration, Random& random) override {
         adapted_ = iteration + 1;
         adaptation_.learn(iteration, current_, tally_);
+        if (adaptation_.closing() && current_.position.size() <= most_swung) {
+            swing_.learn(current_, random);
+        }
         travelled_ = near_divergences_ = 0;
     }
 
@@ -105,6 +115,7 @@ public:
     void exchange(State& state) override {
         current_.exchange(state);
         adaptation_.exchange(state);
+        swing_.exchange(state);
         tally_.exchange(state);
         state(adapted_);
         state(travelled_);
@@ -209,6 +220,7 @@ private:
     Point current_;
     Point candidate_;
     Adaptation adaptation_;
+    Swing swing_;
     Particle launched_;
     /// The forward and the backward end of the trajectory; `tips_` lag behind while a subtree grows.
     std::vector<TrajectoryEnd> ends_;

@@ -53,7 +53,8 @@ void ScalarDensity::fold_constants() {
         const Slot& slot = slots_[input];
         if (slot.constant) {
             constants_[input] = *slot.constant;
-            uses_terms_ = uses_terms_ && slot.tame(*slot.constant);
+            tame_constants_ = tame_constants_ && slot.tame(*slot.constant);
+            uses_terms_ = uses_terms_ && tame_constants_;
         } else {
             varying_arguments_.push_back(input);
             varying |= 1U << input;
@@ -191,14 +192,15 @@ double ScalarDensity::any_rows(const Batch& batch) const {
     return total;
 }
 
+bool ScalarDensity::tame_arguments(const Operand* inputs) const {
+    return tame_constants_ && std::ranges::all_of(varying_arguments_, [&](std::size_t input) {
+               return slots_[input].all_tame(inputs[input].values);
+           });
+}
+
 bool ScalarDensity::tame(const Batch& batch) const {
-    if (!slots_[0].all_tame(batch.inputs[0].values)) {
+    if (!slots_[0].all_tame(batch.inputs[0].values) || !tame_arguments(batch.inputs)) {
         return false;
-    }
-    for (const std::size_t input : varying_arguments_) {
-        if (!slots_[input].all_tame(batch.inputs[input].values)) {
-            return false;
-        }
     }
     if (lower_ == 0 && upper_ == 0) {
         return true;

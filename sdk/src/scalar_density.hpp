@@ -53,6 +53,9 @@ public:
     [[nodiscard]] bool within_bounds(const Point& point) const;
 
     [[nodiscard]] double log_density(const Rows& rows) const;
+    [[nodiscard]] bool tame(const Batch& batch) const;
+    /// Whether the arguments of all rows are tame, and so within their ranges.
+    [[nodiscard]] bool tame_arguments(const Operand* inputs) const;
     /// Of any row, tame or not.
     double log_density_at(const Point& point, unsigned wanted, Point& partials) const;
     /// The weighted sum of one term over tame rows.
@@ -66,7 +69,6 @@ private:
     [[nodiscard]] double one_row(const Rows& rows) const;
     [[nodiscard]] double any_rows(const Batch& batch) const;
     [[nodiscard]] double tame_rows(const Batch& batch) const;
-    [[nodiscard]] bool tame(const Batch& batch) const;
     [[nodiscard]] bool shared(const Batch& batch, unsigned inputs) const;
     /// Counts a result that all rows share.
     [[nodiscard]] double spread(const Batch& batch, double result, const Point& partials,
@@ -77,6 +79,7 @@ private:
     std::size_t lower_ = 0;
     std::size_t upper_ = 0;
     bool uses_terms_ = false;
+    bool tame_constants_ = true;
     Point constants_{};
     std::vector<std::size_t> varying_arguments_;
     /// The terms that read more than constants, and the sum of the others.

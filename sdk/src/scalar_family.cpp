@@ -233,9 +233,21 @@ private:
     template <class Compute>
     void fill(Operands operands, std::span<double> out, const Compute& formula) const {
         const Inputs inputs = density_.gather({}, operands);
+        const bool all_valid = out.size() > 1 && density_.lower() * density_.upper() == 0 &&
+                               density_.tame_arguments(inputs.data());
+        Point point{};
+        std::array<std::size_t, most_inputs> by_row{};
+        std::size_t by_row_count = 0;
+        for (std::size_t input = 1; !out.empty() && input < density_.slots().size(); ++input) {
+            point[input] = inputs[input].values[0];
+            by_row[by_row_count] = input;
+            by_row_count += inputs[input].values.size() > 1 ? 1 : 0;
+        }
         for (std::size_t row = 0; row < out.size(); ++row) {
-            const Point point = density_.point(inputs, row);
-            out[row] = density_.valid_arguments(point) ? formula(&point[1]) : not_a_number;
+            for (const std::size_t input : std::span(by_row).first(by_row_count)) {
+                point[input] = inputs[input].values[row];
+            }
+            out[row] = all_valid || density_.valid_arguments(point) ? formula(&point[1]) : not_a_number;
         }
     }
 
@@ -245,10 +257,16 @@ private:
         }
         std::fill(rows.each.begin(), rows.each.end(), 0);
         const Inputs inputs = density_.gather(rows.value, rows.operands);
-        return density_.sum_rows({inputs.data(), rows.count, rows.weights, rows.each, rows.with_gradient},
-                                 [&](const Point& point, unsigned wanted, Point& partials) {
-                                     return log_tail_at(tail, point, wanted, partials);
-                                 });
+        const Batch batch{inputs.data(), rows.count, rows.weights, rows.each, rows.with_gradient};
+        const auto differs = [](const Operand& input) { return input.values.size() > 1; };
+        if (const auto on_lanes = code().tame_tails[tail == Tail::lower ? 0 : 1];
+            on_lanes != nullptr && density_.lower() + density_.upper() == 0 &&
+            std::ranges::any_of(inputs, differs) && density_.tame(batch)) {
+            return on_lanes(batch);
+        }
+        return density_.sum_rows(batch, [&](const Point& point, unsigned wanted, Point& partials) {
+            return log_tail_at(tail, point, wanted, partials);
+        });
     }
 
     double log_tail_at(Tail tail, Point point, unsigned wanted, Point& partials) const {

@@ -1,4 +1,5 @@
 #include <credence/sdk/special.hpp>
+#include <credence/sdk/tame_math.hpp>
 
 namespace credence::detail {
 namespace {
@@ -100,6 +101,26 @@ double log_normal_cdf(double x, double* slope) {
         *slope = exp(log_density) / (x < 0 ? smaller : 1 - smaller);
     }
     return x < 0 ? log(smaller) : log1p(-smaller);
+}
+
+void log_normal_cdf_many(std::span<double> values, double* slopes) {
+    for (std::size_t start = 0; start < values.size(); start += Lanes::width) {
+        const std::size_t count = Lanes::filled(start, values.size());
+        const Lanes given = Lanes::load(&values[start], count, 0);
+        // Past 39 both results are 0, and just before that the tail is subnormal.
+        const Lanes::Mask certain = given > 39;
+        const Lanes x = select(certain, 0, given);
+        if (any(!(x >= -20 && x < 37))) {
+            one_by_one<log_normal_cdf>(values.subspan(start, count), slopes + start);
+            continue;
+        }
+        const Lanes smaller = normal_cdf(-abs(x));
+        const Lanes chance = select(x < 0, smaller, 1 - smaller);
+        const Lanes inverse = 1 / chance;
+        const Lanes rounding = select(x < 0, 0, (1 - chance) - smaller);
+        select(certain, 0, log(chance) + rounding * inverse).store(&values[start], count);
+        select(certain, 0, tame_exp(-0.5 * x * x - log_sqrt_two_pi) * inverse).store(slopes + start, count);
+    }
 }
 
 } // namespace credence::detail

@@ -9,31 +9,34 @@ namespace {
 
 using ByShapes = Dual<double, 2>;
 
-struct Level {
-    ByShapes numerator;
-    ByShapes denominator;
+using Wide = Dual<Lanes, 2>;
+
+template <class T> struct Level {
+    T numerator;
+    T denominator;
 };
 
 /// head + n(1) / (d(1) + n(2) / (d(2) + ...)) by Steed's method, whose increments shrink without rounding
 /// noise. At a whole shape the value stops changing before its derivatives do.
-template <class Levels> ByShapes continued_fraction(ByShapes head, Levels levels) {
+template <class T, class Levels> T continued_fraction(T head, Levels levels) {
     constexpr double tolerance = 1e-17;
     constexpr int most_levels = 100'000;
-    const Level first = levels(1);
-    ByShapes ratio = 1 / first.denominator;
-    ByShapes increment = first.numerator * ratio;
+    const Level<T> first = levels(1);
+    T ratio = 1 / first.denominator;
+    T increment = first.numerator * ratio;
     for (int depth = 2; depth < most_levels; ++depth) {
         head += increment;
-        const auto settled = [&](std::size_t shape) {
-            return !(abs(increment.partials[shape]) > tolerance * abs(head.partials[shape]));
+        const auto moves = [&](std::size_t shape) {
+            return abs(increment.partials[shape]) > tolerance * abs(head.partials[shape]);
         };
-        if (!(abs(increment.value) > tolerance * abs(head.value)) && settled(0) && settled(1)) {
+        const auto unsettled = abs(increment.value) > tolerance * abs(head.value) || moves(0) || moves(1);
+        if (!any(unsettled)) {
             return head;
         }
-        const Level level = levels(depth);
-        const ByShapes carried = level.numerator * ratio;
+        const Level<T> level = levels(depth);
+        const T carried = level.numerator * ratio;
         ratio = 1 / (level.denominator + carried);
-        increment *= -carried * ratio;
+        increment = select(unsettled, increment * (-carried * ratio), T(0));
     }
     return not_a_number;
 }
@@ -84,30 +87,81 @@ ShapeSlopes from_normal(Tail tail, const ShapeSlopes& kernel, const ByShapes& sc
 
 /// DiDonato and Morris 1992, "Significant digit computation of the incomplete beta function ratios". It uses
 /// a (1 - x) - b x as given, so nothing cancels when one shape is huge.
-ByShapes beta_fraction(const ByShapes& a, const ByShapes& b, double x, const ByShapes& shortfall) {
+template <class T, class X> T beta_fraction(const T& a, const T& b, X x, const T& shortfall) {
     return continued_fraction(a / (a + 1) * (shortfall + 1), [&](double depth) {
-        const ByShapes inverse = 1 / (a + (2 * depth - 1));
-        const ByShapes part = depth * x * (b - depth) * inverse;
-        return Level{(a + (depth - 1)) * inverse * part * ((a + b + (depth - 1)) * x),
-                     depth + part + (a + depth) / (a + (2 * depth + 1)) * (shortfall + 1 + depth * (2 - x))};
+        const T inverse = 1 / (a + (2 * depth - 1));
+        const T part = depth * x * (b - depth) * inverse;
+        return Level<T>{(a + (depth - 1)) * inverse * part * ((a + b + (depth - 1)) * x),
+                        depth + part +
+                            (a + depth) / (a + (2 * depth + 1)) * (shortfall + 1 + depth * (2 - x))};
     });
 }
 
 /// The limit of beta_fraction as b grows with b x fixed.
-ByShapes lower_gamma_fraction(const ByShapes& a, double x) {
+template <class T, class X> T lower_gamma_fraction(const T& a, X x) {
     return continued_fraction(a / (a + 1) * (a - x + 1), [&](double depth) {
-        const ByShapes inverse = 1 / (a + (2 * depth - 1));
-        const ByShapes part = depth * x * inverse;
-        return Level{(a + (depth - 1)) * inverse * part * x,
-                     depth + part + (a + depth) / (a + (2 * depth + 1)) * (a - x + (1 + 2 * depth))};
+        const T inverse = 1 / (a + (2 * depth - 1));
+        const T part = depth * x * inverse;
+        return Level<T>{(a + (depth - 1)) * inverse * part * x,
+                        depth + part + (a + depth) / (a + (2 * depth + 1)) * (a - x + (1 + 2 * depth))};
     });
 }
 
 /// Legendre's fraction.
-ByShapes upper_gamma_fraction(const ByShapes& a, double x) {
+template <class T, class X> T upper_gamma_fraction(const T& a, X x) {
     return continued_fraction(x - a + 1, [&](double depth) {
-        return Level{depth * (a - depth), x - a + (1 + 2 * depth)};
+        return Level<T>{depth * (a - depth), x - a + (1 + 2 * depth)};
     });
+}
+
+/// Up to this shape, the plain form of an integrand keeps 12 digits.
+constexpr double largest_plain_shape = 200;
+
+/// Some of the rows, with their shapes as the inputs.
+struct TailPack {
+    TailPack(const TailRows& rows, std::size_t from)
+        : start(from), count(Lanes::filled(from, rows.count)),
+          a(Wide::input(read(rows.first), 0, rows.by_shapes)),
+          b(Wide::input(read(rows.second), 1, rows.by_shapes)) {}
+
+    [[nodiscard]] Lanes read(const TailRows::Column& column) const {
+        return Lanes::load(&column[start], count, column[start]);
+    }
+
+    /// As from_fraction, where `low` says which tail is known.
+    void finish(Tail wanted, Lanes::Mask low, const Wide& kernel, const Wide& fraction,
+                TailRows& rows) const {
+        const Wide direct = kernel - log(fraction);
+        const Lanes::Mask flipped = wanted == Tail::lower ? !low : low;
+        const auto own = Dual<Lanes, 1>::input(select(flipped && direct.value > 0, 0, direct.value), 0);
+        const auto result = any(flipped) ? select(flipped, log1mexp(own), own) : own;
+        const Lanes slope = result.partials[0];
+        result.value.store(&rows.value[start], count);
+        (slope * direct.partials[0]).store(&rows.by_first[start], count);
+        (slope * direct.partials[1]).store(&rows.by_second[start], count);
+        (slope * select(low, fraction.value, -fraction.value)).store(&rows.by_point[start], count);
+    }
+
+    template <class Integral> void one_by_one(TailRows& rows, Integral integral) const {
+        for (std::size_t row = start; row < start + count; ++row) {
+            const ShapeSlopes found = integral(
+                rows.first[row], rows.second[row],
+                Chance<double>{{rows.yes[row], rows.log_yes[row]}, {rows.no[row], rows.log_no[row]}});
+            rows.value[row] = found.value;
+            rows.by_first[row] = found.by_first;
+            rows.by_second[row] = found.by_second;
+            rows.by_point[row] = found.by_point;
+        }
+    }
+
+    std::size_t start;
+    std::size_t count;
+    Wide a;
+    Wide b;
+};
+
+Lanes::Mask is_plain(const Wide& shape, Lanes log_point) {
+    return shape > 1 / largest_plain_shape && shape < largest_plain_shape && abs(log_point) < 100;
 }
 
 } // namespace
@@ -145,6 +199,47 @@ ShapeSlopes log_beta_tail(Tail tail, double first, double second, const Chance<d
         return from_fraction(tail, Tail::lower, kernel, beta_fraction(a, b, x.yes.value, shortfall));
     }
     return from_fraction(tail, Tail::upper, kernel, beta_fraction(b, a, x.no.value, -shortfall));
+}
+
+void log_gamma_tails(Tail tail, TailRows& rows) {
+    for (std::size_t start = 0; start < rows.count; start += Lanes::width) {
+        const TailPack pack(rows, start);
+        const Wide& a = pack.a;
+        const Lanes x = pack.read(rows.yes);
+        const Lanes log_x = pack.read(rows.log_yes);
+        if (any(!is_plain(a, log_x))) {
+            pack.one_by_one(rows, [&](double shape, double, const Chance<double>& at) {
+                return log_gamma_tail(tail, shape, at.yes, rows.by_shapes);
+            });
+            continue;
+        }
+        const Lanes::Mask low = x - a.value < 1;
+        const Wide fraction = select(low, lower_gamma_fraction(a, select(low, x, 0)),
+                                     upper_gamma_fraction(a, select(low, 1e30, x)));
+        pack.finish(tail, low, a * log_x - x - credence::log_gamma(a), fraction, rows);
+    }
+}
+
+void log_beta_tails(Tail tail, TailRows& rows) {
+    for (std::size_t start = 0; start < rows.count; start += Lanes::width) {
+        const TailPack pack(rows, start);
+        const auto& [from, count, a, b] = pack;
+        const Chance<Lanes> x{{pack.read(rows.yes), pack.read(rows.log_yes)},
+                              {pack.read(rows.no), pack.read(rows.log_no)}};
+        if (any(!(is_plain(a, x.yes.log) && is_plain(b, x.no.log)))) {
+            pack.one_by_one(rows, [&](double first, double second, const Chance<double>& at) {
+                return log_beta_tail(tail, first, second, at, rows.by_shapes);
+            });
+            continue;
+        }
+        const Wide shortfall = a * x.no.value - b * x.yes.value;
+        const Lanes::Mask low = shortfall.value > (a.value - b.value) / (a.value + b.value + 2);
+        const Wide log_beta = credence::log_gamma(a) + credence::log_gamma(b) - credence::log_gamma(a + b);
+        pack.finish(tail, low, a * x.yes.log + b * x.no.log - log_beta,
+                    beta_fraction(select(low, a, b), select(low, b, a), select(low, x.yes.value, x.no.value),
+                                  select(low, shortfall, -shortfall)),
+                    rows);
+    }
 }
 
 } // namespace credence::detail

@@ -18,6 +18,13 @@ public:
     virtual Operands operands(std::span<const double> values, Random& groups, Random& noise) = 0;
     /// Null for a `let` or a custom likelihood, whose expression is operand 0.
     [[nodiscard]] virtual const Distribution* distribution() const = 0;
+
+    struct Stretch {
+        std::size_t first = 0;
+        std::size_t count = 0;
+    };
+    /// Of one parameter's values, a stretch that holds all that these rows read.
+    [[nodiscard]] virtual Stretch reads(Stretch parameter) const { return parameter; }
 };
 
 /// Where the rows of a response lie in a model's series.

@@ -21,7 +21,7 @@ public:
     /// dot(value_gradient, values) + its result.
     virtual void pull_back(const Operand& own, Operands inputs, std::span<const double> value_gradient) = 0;
     /// Fills all its values. What it removes is drawn from its exact conditional distribution or, without
-    /// `random`, put at the centre of that.
+    /// `random`, put at the centre of that. Under Aim::chain, a draw may depend on the one before.
     virtual void complete(std::span<const double> own, Operands inputs, Random* /*random*/,
                           std::span<double> values) {
         constrain(own, inputs, values);
@@ -30,7 +30,7 @@ public:
 
     /// If its Substitution `sweeps`: draws anew what it holds fixed, given the inputs.
     virtual void sweep(Operands /*inputs*/, Random& /*random*/) {}
-    /// Passes all that `sweep` changes through `state`.
+    /// Passes through `state` all that one draw of a chain leaves for the next, as `sweep` does.
     virtual void exchange(State& /*state*/) {}
 };
 

@@ -14,8 +14,9 @@
 namespace credence::causal {
 namespace {
 
-/// Numbers that the draws of one block of rows may take.
-constexpr std::size_t block_numbers = std::size_t{1} << 25U;
+/// Numbers that the draws of one block of rows may take; more, where each block carries a whole mediator.
+constexpr std::size_t block_numbers = std::size_t{1} << 21U;
+constexpr std::size_t tied_block_numbers = std::size_t{1} << 25U;
 
 class Counterfactual final : public Step {
 public:
@@ -58,7 +59,7 @@ public:
         Progress progress(context, outcome.term.rows * draws.size());
         const std::vector<double> observed = observed_values(draws, context.random(0), progress);
         Table& table = results.add_table(outcome.term.name, {"row", "observed", "mean", "low", "high"});
-        const std::size_t block_rows = std::max<std::size_t>(block_numbers / draws.size(), 1);
+        const std::size_t block_rows = rows_in_block(draws.size(), progress);
         for (std::size_t first = 0; first < outcome.term.rows; first += block_rows) {
             const std::size_t count = std::min(block_rows, outcome.term.rows - first);
             std::vector<double> drawn = draw_rows(draws, first, count, context, progress);
@@ -101,26 +102,66 @@ private:
         return means;
     }
 
-    /// As [row][draw]. The mediators are carried whole, since any of their rows may matter.
+    /// Some rows of a mediator, and their place among the changed values.
+    struct Carrier {
+        OwnNoise noise;
+        RowEvaluator::Stretch elements;
+    };
+
+    /// Of the mediators' rows, those that some rows of the outcome need. Causes come first.
+    [[nodiscard]] std::deque<Carrier> carriers_for(const OwnNoise& outcome, Progress& progress) const {
+        std::deque<Carrier> carriers;
+        for (std::size_t index = world_.mediators.size(); index-- > 0;) {
+            const Intervention::Moved& mediator = world_.mediators[index];
+            const Response& changed = *mediator.changed;
+            std::size_t first = changed.divisible ? changed.term.rows : 0;
+            std::size_t end = changed.term.rows - first;
+            const auto include = [&](const OwnNoise& reader) {
+                if (const auto [row, count] = reader.reads(mediator); count > 0) {
+                    first = std::min(first, row);
+                    end = std::max(end, row + count);
+                }
+            };
+            include(outcome);
+            for (const Carrier& later : carriers) {
+                include(later.noise);
+            }
+            if (const std::size_t width = width_of(changed); first < end) {
+                carriers.push_front({OwnNoise(mediator, first, end - first, progress),
+                                     {mediator.first_value + first * width, (end - first) * width}});
+            }
+        }
+        return carriers;
+    }
+
+    [[nodiscard]] std::size_t rows_in_block(std::size_t draws, Progress& progress) const {
+        const Response& outcome = *world_.outcome.changed;
+        const std::size_t few = std::clamp<std::size_t>(block_numbers / draws, 1, outcome.term.rows);
+        if (!outcome.divisible) {
+            return outcome.term.rows;
+        }
+        const auto is_tied = [&](const Carrier& one) { return one.elements.count > 2 * few; };
+        return std::ranges::any_of(carriers_for(OwnNoise(world_.outcome, 0, few, progress), progress),
+                                   is_tied)
+                   ? std::max(few, tied_block_numbers / draws)
+                   : few;
+    }
+
+    /// As [row][draw].
     std::vector<double> draw_rows(const ValueDraws& draws, std::size_t first_row, std::size_t rows,
                                   StepContext& context, Progress& progress) const {
         std::vector<double> drawn(rows * draws.size());
         for_runs_of_draws(draws.size(), [&](std::size_t, std::size_t first, std::size_t count) {
-            std::deque<OwnNoise> mediators;
-            for (const Intervention::Moved& mediator : world_.mediators) {
-                mediators.emplace_back(mediator, 0, mediator.changed->term.rows, progress);
-            }
             OwnNoise outcome(world_.outcome, first_row, rows, progress);
+            std::deque<Carrier> mediators = carriers_for(outcome, progress);
             std::vector<double> changed(world_.value_count);
             std::vector<double> result(rows);
             draws.for_each(first, count, [&](std::size_t draw, std::span<const double> values) {
                 Random random = context.random(draw);
                 std::copy(values.begin(), values.end(), changed.begin());
-                for (std::size_t index = 0; index < mediators.size(); ++index) {
-                    const Intervention::Moved& mediator = world_.mediators[index];
-                    mediators[index].carry(values, changed, random,
-                                           std::span(changed).subspan(mediator.first_value,
-                                                                      mediator.changed->term.shape.size()));
+                for (auto& [noise, elements] : mediators) {
+                    noise.carry(values, changed, random,
+                                std::span(changed).subspan(elements.first, elements.count));
                 }
                 outcome.carry(values, changed, random, result);
                 for (std::size_t row = 0; row < rows; ++row) {

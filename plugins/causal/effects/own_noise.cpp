@@ -5,6 +5,8 @@
 #include <credence/sdk/detail/outcomes/outcome_rows.hpp>
 #include <credence/sdk/detail/outcomes/quantiles.hpp>
 
+#include <credence/sdk/detail/row_loop.hpp>
+#include <credence/sdk/gaussian.hpp>
 #include <credence/sdk/incomplete.hpp>
 #include <fmt/core.h>
 
@@ -18,6 +20,10 @@ const Distribution& plain(const Distribution* distribution) {
     const auto* incomplete = distribution->as<Incomplete>();
     return *(incomplete != nullptr && incomplete->uncensored() != nullptr ? incomplete->uncensored()
                                                                           : distribution);
+}
+
+const LocationScale* form_of(const RowEvaluator& rows) {
+    return rows.distribution() != nullptr ? plain(rows.distribution()).as<LocationScale>() : nullptr;
 }
 
 bool has_shares(const Distribution& distribution) {
@@ -43,7 +49,8 @@ OwnNoise::OwnNoise(const Intervention::Moved& equation, std::size_t first_row, s
     : equation_(equation), first_(first_row * width_of(*equation.changed)),
       before_(equation.fitted->evaluator(first_row, row_count)),
       after_(equation.changed->evaluator(first_row, row_count)), rows_(row_count), progress_(progress),
-      before_slices_(*equation.fitted), after_slices_(*equation.changed) {}
+      before_slices_(*equation.fitted), after_slices_(*equation.changed), old_form_(form_of(*before_)),
+      new_form_(form_of(*after_)) {}
 
 void OwnNoise::carry(std::span<const double> fitted, std::span<const double> changed, Random& random,
                      std::span<double> out) {
@@ -56,12 +63,16 @@ void OwnNoise::carry(std::span<const double> fitted, std::span<const double> cha
     }
     const Operands before = before_->operands(fitted, random, random);
     const Term& term = equation_.fitted->term;
-    auto observed = term.role == Term::Role::prior ? fitted.subspan(equation_.first_value, out.size())
-                                                   : term.outcome.subspan(first_, out.size());
+    auto observed = term.role == Term::Role::prior
+                        ? fitted.subspan(equation_.first_value + first_, out.size())
+                        : term.outcome.subspan(first_, out.size());
     if (equation_.fitted->incomplete) {
         completed_.assign(observed.begin(), observed.end());
         before_->distribution()->as<Incomplete>()->complete(before, random, completed_, scratch_);
         observed = completed_;
+    }
+    if (shift_and_stretch(observed, before, after, out)) {
+        return;
     }
     if (has_shares(*distribution)) {
         after_slices_.for_each(rows_, &progress_, [&](std::size_t first, std::size_t count) {
@@ -79,6 +90,42 @@ void OwnNoise::carry(std::span<const double> fitted, std::span<const double> cha
     before_->distribution()->as<Standardized>()->standard_support().unconstrain(observed, before, noise,
                                                                                 scratch_);
     support.constrain(noise, after, out, scratch_);
+}
+
+RowEvaluator::Stretch OwnNoise::reads(const Intervention::Moved& mediator) const {
+    const std::size_t width = width_of(*mediator.changed);
+    const auto [first, count] = after_->reads({mediator.first_value, mediator.changed->term.shape.size()});
+    const std::size_t row = (first - mediator.first_value) / width;
+    return {row, (first - mediator.first_value + count + width - 1) / width - row};
+}
+
+/// False unless only a location and a scale have changed, and every row has a result.
+bool OwnNoise::shift_and_stretch(std::span<const double> observed, Operands before, Operands after,
+                                 std::span<double> out) const {
+    if (old_form_ == nullptr || new_form_ == nullptr || before.size() != after.size()) {
+        return false;
+    }
+    const auto [location, scale, normal, of_log] = new_form_->location_and_scale();
+    for (std::size_t operand = 0; operand < after.size(); ++operand) {
+        if (operand != location && operand != scale &&
+            !std::ranges::equal(before[operand].values, after[operand].values)) {
+            return false;
+        }
+    }
+    const std::array streams{
+        detail::InputStream(before[location], false), detail::InputStream(before[scale], false),
+        detail::InputStream(after[location], false), detail::InputStream(after[scale], false)};
+    Lanes::Mask sound = Lanes(0) == 0;
+    for (std::size_t start = 0; start < out.size(); start += Lanes::width) {
+        const std::size_t count = Lanes::filled(start, out.size());
+        const auto read = [&](std::size_t stream) { return streams[stream].read(start, count); };
+        const Lanes value = Lanes::load(&observed[start], count, 1);
+        const Lanes shift =
+            read(2) - read(0) + ((of_log ? log(value) : value) - read(0)) * (read(3) / read(1) - 1);
+        sound = sound && abs(shift) < infinity && read(1) > 0 && read(3) > 0;
+        (of_log ? value * exp(shift) : value + shift).store(&out[start], count);
+    }
+    return !any(!sound);
 }
 
 /// A count, or an atom at zero, tells only the step of the CDF that holds the share. A missing row tells

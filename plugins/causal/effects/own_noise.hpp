@@ -2,6 +2,7 @@
 
 #include <credence/intervention.hpp>
 #include <credence/sdk/detail/outcomes/pacing.hpp>
+#include <credence/sdk/gaussian.hpp>
 
 namespace credence::causal {
 
@@ -19,8 +20,12 @@ public:
     /// `fitted` holds the parameters, and `changed` all that the changed equations take.
     void carry(std::span<const double> fitted, std::span<const double> changed, Random& random,
                std::span<double> out);
+    /// The rows of a mediator that its changed equation reads.
+    [[nodiscard]] RowEvaluator::Stretch reads(const Intervention::Moved& mediator) const;
 
 private:
+    bool shift_and_stretch(std::span<const double> observed, Operands before, Operands after,
+                           std::span<double> out) const;
     void find_shares(std::span<const double> observed, Operands operands, Random& random);
     void guess(std::span<const double> observed, Operands before, Operands after, std::span<double> out);
 
@@ -32,6 +37,8 @@ private:
     Progress& progress_;
     RowSlices before_slices_;
     RowSlices after_slices_;
+    const LocationScale* old_form_;
+    const LocationScale* new_form_;
     std::vector<double> completed_;
     std::vector<double> log_shares_;
     Scratch scratch_;

@@ -24,9 +24,9 @@ struct Spread {
     double squares = 0;
 
     void add(double value, std::size_t earlier) {
+        const double share = 1 / static_cast<double>(earlier + 1);
         const double step = value - mean;
-        mean = std::isinf(mean) || std::isinf(value) ? mean + value
-                                                     : mean + step / static_cast<double>(earlier + 1);
+        mean = std::isfinite(step) ? mean + step * share : mean + value;
         squares += step * (value - mean);
     }
 };

@@ -1,6 +1,7 @@
 #include <credence/sdk/circular.hpp>
 
 #include <boost/math/quadrature/gauss.hpp>
+#include <credence/sdk/terms.hpp>
 
 namespace credence::families {
 namespace {
@@ -108,8 +109,10 @@ struct VonMises {
     }
     static double mean(double mean, double /*concentration*/) { return mean; }
     static double variance(double /*mean*/, double concentration) {
-        const Arc arc(0, concentration);
-        return arc.integral([](double step) { return square(step); }) / arc.mass();
+        return once_for(concentration, [](double own) {
+            const Arc arc(0, own);
+            return arc.integral([](double step) { return square(step); }) / arc.mass();
+        });
     }
     static double mode(double mean, double /*concentration*/) { return mean; }
 };

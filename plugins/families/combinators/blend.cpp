@@ -3,6 +3,7 @@
 #include <credence/detail/lists.hpp>
 #include <credence/sdk/by_row.hpp>
 #include <credence/sdk/lanes.hpp>
+#include <credence/sdk/tame_math.hpp>
 
 namespace credence::families {
 namespace {
@@ -40,9 +41,9 @@ void mark_invalid(const Part& part, Operands operands, std::span<double> logs, S
     }
 }
 
-/// Vector exp has a slow path for results that underflow.
+/// For a power of at most 0. NaN stays.
 CREDENCE_INLINE Lanes exp_or_zero(Lanes power) {
-    return select(power < -700, 0, exp(select(power < -700, 0, power)));
+    return select(power >= -700 && power <= 0, tame_exp(power), select(power < 0, 0, power));
 }
 
 /// Fills `results`, and `shares` with each part's share of a row times the row's weight, and gives the
@@ -81,7 +82,8 @@ double combine(const Probabilities::Table& table, const Rows& rows, ByPart logs,
                 all += share;
             }
         }
-        const Lanes result = top + log(all);
+        const Lanes result =
+            top + select(all >= 1 && all < infinity, tame_log1p(all - 1), select(all == 0, 0, all));
         result.store(&results[start], filled);
         const Lanes weight =
             Lanes::load(rows.weights.empty() ? ones.data() : &rows.weights[start], filled, 0);

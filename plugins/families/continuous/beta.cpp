@@ -29,6 +29,7 @@ struct Beta {
         }
         return Kernel::value(x, alpha, beta) - log_beta(alpha, beta);
     }
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T alpha, T beta) {
         return log_beta_tail(tail, alpha, beta, Chance<T>::of(x));
     }

@@ -30,6 +30,7 @@ struct Exponential {
     };
     using Terms = SumOf<Kernel, Log<1>>;
 
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T rate) {
         return log_hazard_tail(tail, product(rate, x));
     }
@@ -73,6 +74,7 @@ struct Gamma {
         }
         return Kernel::value(x, shape, rate) + shape * log(rate) - log_gamma(shape);
     }
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T shape, T rate) {
         return log_gamma_tail(tail, shape, product(rate, x));
     }
@@ -112,6 +114,7 @@ struct InverseGamma {
     template <class T> static T log_density(T x, T shape, T scale) {
         return log_gamma_kernel(shape, quotient(scale, x)) - log(x);
     }
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T shape, T scale) {
         return log_gamma_tail(opposite(tail), shape, quotient(scale, x));
     }

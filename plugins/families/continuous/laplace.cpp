@@ -18,9 +18,10 @@ struct Laplace {
     };
     using Terms = SumOf<Kernel, MinusLog<2>>;
 
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T loc, T scale) {
         const T z = score_towards(tail, x, loc, scale);
-        return z < 0 ? z - log_two : log1p(-0.5 * exp(-z));
+        return select(z < 0, z - log_two, log1p(-0.5 * exp(select(z < 0, T(0), -z))));
     }
     static double draw(Random& random, double loc, double scale) {
         const double distance = scale * random.exponential();

@@ -20,6 +20,7 @@ struct Logistic {
     };
     using Terms = SumOf<Kernel, MinusLog<2>>;
 
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T loc, T scale) {
         return -softplus(-score_towards(tail, x, loc, scale));
     }

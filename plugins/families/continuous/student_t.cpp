@@ -16,7 +16,7 @@ template <std::size_t Input> struct Peak : TermOf<Input> {
 /// The log density at z, less that at 0.
 template <class T> T log_decay(const T& df, const T& z) {
     const T ratio = square(z) / df;
-    if constexpr (std::is_same_v<decltype(value_of(z)), double>) {
+    if constexpr (!is_wide<T>) {
         if (ratio > 1e100) {
             return -(df + 1) * (log(abs(z)) - 0.5 * log(df));
         }
@@ -31,16 +31,16 @@ template <class T> T log_folded_tail(Tail tail, const T& df, const T& size) {
 }
 
 template <class T> T log_standard_cdf(const T& df, const T& z) {
-    if (abs(z) < 1e-100) {
-        return 2 * exp(log_peak(value_of(df))) * z - log_two;
-    }
-    return log_tail_from(Tail::lower, z < 0 ? Tail::lower : Tail::upper,
-                         log_folded_tail(Tail::upper, df, abs(z)) - log_two);
+    const T smaller = log_folded_tail(Tail::upper, df, abs(z)) - log_two;
+    const T result = select(z < 0, smaller, log1mexp(smaller));
+    const auto central = abs(z) < 1e-100;
+    return any(central) ? select(central, 2 * exp(log_peak(value_of(df))) * z - log_two, result) : result;
 }
 
 double draw_standard(Random& random, double df) {
     const double normal = random.normal();
-    return normal * exp(0.5 * (log(df / 2) - random.log_gamma(df / 2)));
+    return normal * (df >= 2 ? sqrt(df / 2 / random.gamma(df / 2))
+                             : exp(0.5 * (log(df / 2) - random.log_gamma(df / 2))));
 }
 
 Argument df_argument() {
@@ -68,6 +68,7 @@ struct StudentT {
     };
     using Terms = SumOf<Kernel, Peak<1>, MinusLog<3>>;
 
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T df, T loc, T scale) {
         return log_standard_cdf(df, score_towards(tail, x, loc, scale));
     }
@@ -99,6 +100,7 @@ struct HalfStudentT {
     };
     using Terms = SumOf<Kernel, Peak<1>, MinusLog<2>>;
 
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T df, T scale) {
         return log_folded_tail(tail, df, x / scale);
     }
@@ -106,7 +108,9 @@ struct HalfStudentT {
         return scale * abs(draw_standard(random, df));
     }
     static double mean(double df, double scale) {
-        return df > 1 ? 2 * scale * df / (df - 1) * exp(log_peak(df)) : infinity;
+        return df > 1
+                   ? 2 * scale * df / (df - 1) * once_for(df, [](double own) { return exp(log_peak(own)); })
+                   : infinity;
     }
     static double variance(double df, double scale) {
         return df > 2 ? StudentT::variance(df, 0, scale) - square(mean(df, scale)) : infinity;

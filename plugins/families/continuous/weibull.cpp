@@ -5,9 +5,13 @@ namespace {
 
 /// log(top / bottom), also where the quotient would overflow or underflow.
 template <class T> T log_quotient(const T& top, const T& bottom) {
-    const double x = value_of(top);
-    const double y = value_of(bottom);
-    return chain(std::isnormal(x / y) ? log(x / y) : log(x) - log(y), top, 1 / x, bottom, -1 / y);
+    if constexpr (is_wide<T>) {
+        return log(top / bottom);
+    } else {
+        const double x = value_of(top);
+        const double y = value_of(bottom);
+        return chain(std::isnormal(x / y) ? log(x / y) : log(x) - log(y), top, 1 / x, bottom, -1 / y);
+    }
 }
 
 struct Weibull {
@@ -37,14 +41,21 @@ struct Weibull {
         // Where both of the kernel's parts overflow, the hazard is the greater.
         return std::isnan(value_of(kernel)) ? T(-infinity) : kernel + log_quotient(shape, scale);
     }
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T shape, T scale) {
         return log_hazard_tail(tail, Positive<T>::of_log(shape * log_quotient(x, scale)));
     }
     static double draw(Random& random, double shape, double scale) {
         return scale * pow(random.exponential(), 1 / shape);
     }
-    static double mean(double shape, double scale) { return scale * exp(log_gamma(1 + 1 / shape)); }
+    static double mean(double shape, double scale) {
+        return scale * once_for(shape, [](double own) { return exp(log_gamma(1 + 1 / own)); });
+    }
     static double variance(double shape, double scale) {
+        return square(mean(shape, scale)) *
+               once_for(shape, [](double own) { return relative_variance(own); });
+    }
+    static double relative_variance(double shape) {
         // The series is that of the same difference, in zeta(2) to zeta(5); it serves where the two cancel.
         const double step = 1 / shape;
         const double excess =
@@ -52,7 +63,7 @@ struct Weibull {
                          : step * step *
                                (pi * pi / 6 - step * (2.4041138063191886 -
                                                       step * (3.788131317988984 - step * 6.22156653086022)));
-        return square(mean(shape, scale)) * expm1(excess);
+        return expm1(excess);
     }
     static MeanAndVariance moments_within(double lower, double upper, double shape, double scale) {
         return by_size_bias(

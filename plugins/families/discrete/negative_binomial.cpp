@@ -11,14 +11,15 @@ template <class T> T log_failures(const T& count, const T& r, const Chance<T>& p
 }
 
 template <class T> T log_failures_tail(Tail tail, const T& count, const T& r, const Chance<T>& p) {
-    if (count == 0 && p.no.value > 1e-100) {
+    if (!any(count != 0 || p.no.value <= 1e-100)) {
         return log_tail_from(tail, Tail::lower, r * p.yes.log);
     }
     return log_beta_tail(tail, r, count + 1, p);
 }
 
 double draw_count(Random& random, double mean, double shape) {
-    return random.poisson(exp(random.log_gamma(shape) + log(mean / shape)));
+    return random.poisson(shape >= 1 ? random.gamma(shape) / shape * mean
+                                     : exp(random.log_gamma(shape) + log(mean / shape)));
 }
 
 struct ByMean {
@@ -53,6 +54,7 @@ struct ByMean {
         return count == 0 && mean.log == -infinity ? -mean.value
                                                    : log_failures(count, shape, success(mean, shape));
     }
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T count, Positive<T> mean, T shape) {
         return log_failures_tail(tail, count, shape, success(mean, shape));
     }

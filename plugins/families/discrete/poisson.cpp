@@ -21,9 +21,10 @@ struct Poisson {
     template <class T> static T log_density(T count, Positive<T> rate) {
         return log_poisson(value_of(count), rate);
     }
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T count, Positive<T> rate) {
-        return count == 0 ? log_hazard_tail(opposite(tail), rate)
-                          : log_gamma_tail(opposite(tail), count + 1, rate);
+        return any(count != 0) ? log_gamma_tail(opposite(tail), count + 1, rate)
+                               : log_hazard_tail(opposite(tail), rate);
     }
     static double draw(Random& random, Positive<double> rate) { return random.poisson(rate.value); }
     static double mean(Positive<double> rate) { return rate.value; }

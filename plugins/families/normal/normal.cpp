@@ -23,6 +23,7 @@ struct Normal {
     };
     using Terms = SumOf<Kernel, MinusLog<2>>;
 
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T mean, T sd) {
         return log_normal_cdf(score_towards(tail, x, mean, sd));
     }
@@ -97,6 +98,7 @@ struct Lognormal {
     };
     using Terms = SumOf<Kernel, MinusLog<2>>;
 
+    static constexpr bool tails_on_lanes = true;
     template <class T> static T log_tail(Tail tail, T x, T mu, T sigma) {
         return Normal::log_tail(tail, log(x), mu, sigma);
     }

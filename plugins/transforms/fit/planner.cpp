@@ -198,6 +198,7 @@ double Planner::budget() const {
 }
 
 bool Planner::lay_out(Aim aim) {
+    plan_->in_chain = aim == Aim::chain;
     for (const Use& use : selection_.uses()) {
         if (use.normal) {
             add_normal_rows(use);

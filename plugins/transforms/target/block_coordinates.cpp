@@ -10,6 +10,11 @@
 namespace credence::blocks {
 namespace {
 
+/// A chain's draws of what is integrated out lean to the other side from the last (Adler 1981), about as
+/// much as those of NUTS do. That leaves their distribution exact. It more than doubles the effective size
+/// for a mean, keeps that for an interval's ends, and takes a quarter off that for an sd.
+constexpr double overrelaxation = -0.4;
+
 /// The reverse of a block's values, given its prior's operands.
 void find_latent(const Block& block, const Distribution& prior, Operands operands,
                  std::span<const double> values, std::span<double> latent, Scratch& scratch) {
@@ -34,13 +39,25 @@ void find_latent(const Block& block, const Distribution& prior, Operands operand
 BlockCoordinates::Solver::Solver(const System& of)
     : system(of), factor(of.pattern()), roots(of.pattern().places()), found(roots) {}
 
-void BlockCoordinates::Solver::solve_all(std::size_t first, Random* random, std::span<double> columns) {
+void BlockCoordinates::Solver::solve_all(std::size_t first, Random* random, double correlation,
+                                         std::span<double> columns) {
     const Pattern& pattern = system.pattern();
     const std::span<double> sparse = roots.numbers().first(std::min(first, pattern.sparse));
     const std::span<double> dense =
         roots.numbers().subspan(pattern.stride, std::max(first, pattern.stride) - pattern.stride);
     for (const std::span<double> part : {sparse, dense}) {
         random != nullptr ? random->fill_normal(part) : std::fill(part.begin(), part.end(), 0);
+    }
+    if (random != nullptr && correlation != 0) {
+        const double kept = noise.empty() ? 0 : correlation;
+        noise.resize(sparse.size() + dense.size());
+        auto last = noise.begin();
+        for (const std::span<double> part : {sparse, dense}) {
+            for (const double fresh = std::sqrt(1 - kept * kept); double& root : part) {
+                root = *last = kept * *last + fresh * root;
+                ++last;
+            }
+        }
     }
     factor.solve(roots, 0, found);
     for (const std::uint32_t column : system.columns()) {
@@ -84,7 +101,7 @@ double BlockCoordinates::constrain(std::span<const double> own, Operands inputs,
     if (!factorize(inputs)) {
         return -infinity;
     }
-    const auto& [system, factor, held, roots, found] = solvers_[0];
+    const auto& [system, factor, held, roots, found, noise] = solvers_[0];
     double total = -factor.log_determinant() / 2;
     if (!own.empty()) {
         for (std::size_t index = 0; index < own.size(); ++index) {
@@ -141,7 +158,7 @@ void BlockCoordinates::complete(std::span<const double> own, Operands inputs, Ra
         for (std::size_t index = 0; index < own.size(); ++index) {
             solver.roots[solver.system.place(plan_->own[index])] = own[index];
         }
-        solver.solve_all(first_own_, random, latent_);
+        solver.solve_all(first_own_, random, plan_->in_chain ? overrelaxation : 0, latent_);
     } else {
         std::fill(latent_.begin(), latent_.end() - 1, not_a_number);
     }
@@ -164,7 +181,7 @@ void BlockCoordinates::unconstrain(std::span<const double> values, Operands inpu
                     std::span(latent_).subspan(block.first_column, block.columns), scratch_);
     }
     plan_->running_sums.accumulate(latent_);
-    auto& [system, factor, held, roots, found] = solvers_[0];
+    auto& [system, factor, held, roots, found, noise] = solvers_[0];
     for (const std::uint32_t column : plan_->own) {
         found[system.place(column)] = latent_[column] - plan_->shift[column];
     }
@@ -185,7 +202,7 @@ void BlockCoordinates::sweep(Operands inputs, Random& random) {
             solver.system.hold(latent_, solver.held);
         }
         if (solver.system.assemble(monomials_, solver.held, solver.factor).factorize()) {
-            solver.solve_all(solver.system.pattern().constant_place(), &random, latent_);
+            solver.solve_all(solver.system.pattern().constant_place(), &random, 0, latent_);
         }
     }
     for (std::size_t column = 0; column < state_.size(); ++column) {
@@ -195,6 +212,7 @@ void BlockCoordinates::sweep(Operands inputs, Random& random) {
 }
 
 void BlockCoordinates::exchange(State& state) {
+    state(solvers_[0].noise);
     exchange_each(state, state_);
     solvers_[0].system.hold(state_, solvers_[0].held);
 }
@@ -212,7 +230,7 @@ std::vector<double> BlockCoordinates::held_precisions() {
 
 // Each pivot is a difference, and is as uncertain as the number that it began with.
 double BlockCoordinates::rounding() {
-    auto& [system, factor, held, roots, found] = solvers_[0];
+    auto& [system, factor, held, roots, found, noise] = solvers_[0];
     Factor before(system.pattern());
     system.assemble(monomials(), held, before);
     double total = plan_->integrates ? std::abs(before.least_value()) : 0;

@@ -37,13 +37,16 @@ private:
         explicit Solver(const System& of);
 
         /// Finds the free columns, with normal roots for those before the place `first` if it has `random`.
-        void solve_all(std::size_t first, Random* random, std::span<double> columns);
+        /// Those have the given correlation with the last ones that it drew.
+        void solve_all(std::size_t first, Random* random, double correlation, std::span<double> columns);
 
         const System& system;
         Factor factor;
         std::vector<double> held{};
         Vector roots;
         Vector found;
+        /// The normal roots that were drawn last.
+        std::vector<double> noise{};
     };
 
     /// False where there is no density.

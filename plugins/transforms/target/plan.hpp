@@ -19,6 +19,8 @@ struct Plan {
     Indices own{};
     /// If not, all blocks are whitened, and the form only approximates their posterior.
     bool integrates = false;
+    /// Whether the draws form a Markov chain.
+    bool in_chain = false;
     RunningSums running_sums{};
     Monomials monomials{};
     DirectDensity direct{};

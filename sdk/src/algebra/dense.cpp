@@ -43,6 +43,11 @@ bool cholesky(Matrix matrix) {
     return definite && view(matrix).diagonal().allFinite();
 }
 
+void invert_product(Matrix factor) {
+    [[maybe_unused]] const FlushToZero flush;
+    factor.rows <= small::most_rows ? small::invert_product(factor) : engine::invert_product(factor);
+}
+
 void multiply_by_factor(Matrix factor, Side side, Matrix matrix) {
     if (matrix.columns == 1 && factor.rows <= small::most_rows) {
         small::multiply_by_factor(factor, side, matrix.all());

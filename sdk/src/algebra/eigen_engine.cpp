@@ -40,7 +40,7 @@ void invert_factor(Matrix factor) {
     view(factor) = view(inverse);
 }
 
-void invert_product(Matrix factor) {
+void engine::invert_product(Matrix factor) {
     invert_factor(factor);
     Square product(factor.rows);
     add_square(1, factor, Side::transposed, product);

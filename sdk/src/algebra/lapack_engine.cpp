@@ -106,7 +106,7 @@ void invert_factor(Matrix factor) {
 }
 
 /// The two halves of dpotri, which as Fortran would need its run-time library.
-void invert_product(Matrix factor) {
+void engine::invert_product(Matrix factor) {
     invert_factor(factor);
     run(dlauum_, factor);
 }

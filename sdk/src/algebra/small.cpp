@@ -38,21 +38,23 @@ public:
     /// column = (column - the terms) * factor, in the Lanes that hold the rows from `top` to `end`.
     void eliminate(std::size_t column, std::size_t top, std::size_t end, const Terms& terms, double factor) {
         std::size_t start = top / width * width;
-        for (; start + 3 * width < end; start += 4 * width) {
-            eliminate_in<4>(column, start, terms, factor);
+        for (; start + most_sums * width < end; start += most_sums * width) {
+            eliminate_in<most_sums>(column, start, terms, factor);
         }
-        if (start + 2 * width < end) {
-            eliminate_in<3>(column, start, terms, factor);
-        } else if (start + width < end) {
-            eliminate_in<2>(column, start, terms, factor);
-        } else if (start < end) {
-            eliminate_in<1>(column, start, terms, factor);
+        [&]<std::size_t... Less>(std::index_sequence<Less...>) {
+            ((padded(end) == start + (Less + 1) * width ? eliminate_in<Less + 1>(column, start, terms, factor)
+                                                        : void()),
+             ...);
         }
+        (std::make_index_sequence<most_sums>());
     }
 
     [[nodiscard]] std::size_t stride() const { return stride_; }
 
 private:
+    /// Two multiplications can begin in each cycle, and each takes four.
+    static constexpr std::size_t most_sums = 8;
+
     template <std::size_t Count>
     void eliminate_in(std::size_t column, std::size_t start, const Terms& terms, double factor) {
         double* out = &(*this)(start, column);
@@ -104,6 +106,29 @@ void cholesky(Matrix matrix) {
             const Lanes values = Lanes::load(&lower(start, column)) * factor;
             values.store(&lower(start, column));
             values.store(&matrix(start, column), Lanes::filled(start, rows));
+        }
+    }
+}
+
+// The inverse S has S L = inverse(L'), which is upper triangular. That gives each column from those after it.
+void invert_product(Matrix factor) {
+    const std::size_t rows = factor.rows;
+    Aligned inverse(rows);
+    std::fill_n(&inverse(0, 0), rows * inverse.stride(), 0);
+    for (std::size_t column = rows; column-- > 0;) {
+        const std::span<double> own = factor.column(column);
+        const double scale = 1 / own[column];
+        inverse.eliminate(column, column + 1, rows,
+                          {column + 1, rows - column - 1, own.data() + column + 1, 1}, scale);
+        Lanes product = 0;
+        for (std::size_t start = (column + 1) / width * width; start < rows; start += width) {
+            const Lanes found = Lanes::load(&inverse(start, column));
+            product += found * load_below(own, start, column + 1);
+            found.store(&own[start], Lanes::filled(start, rows));
+        }
+        own[column] = (scale - sum(product)) * scale;
+        for (std::size_t other = column; other < rows; ++other) {
+            inverse(column, other) = own[other];
         }
     }
 }

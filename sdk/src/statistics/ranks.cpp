@@ -4,6 +4,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 namespace credence {
@@ -12,6 +13,28 @@ namespace {
 using Draw = RankedDraws::Draw;
 
 constexpr auto by_value = [](const Draw& left, const Draw& right) { return left.value < right.value; };
+
+/// Reorders many draws, and gives a part of them that holds the two ranks from `rank`. Its pass has no
+/// branch, and for the end of an interval leaves a tenth to nth_element, which is several times slower.
+std::span<double> part_around(std::span<double> draws, std::size_t rank) {
+    std::array<double, 48> sample{};
+    if (draws.size() < 8 * sample.size()) {
+        return draws;
+    }
+    for (std::size_t index = 0; index < sample.size(); ++index) {
+        sample[index] = draws[index * draws.size() / sample.size()];
+    }
+    constexpr std::size_t margin = 4;
+    const std::size_t place = rank * sample.size() / draws.size();
+    double* pivot = &sample[2 * rank < draws.size() ? place + margin : place - margin];
+    std::nth_element(sample.data(), pivot, sample.data() + sample.size());
+    std::size_t lower = 0;
+    for (const double bound = *pivot; double& draw : draws) {
+        std::swap(draw, draws[lower]);
+        lower += draws[lower] < bound ? 1 : 0;
+    }
+    return rank + 1 < lower ? draws.first(lower) : rank >= lower ? draws.subspan(lower) : draws;
+}
 
 /// Each draw's normal score, at its place.
 std::vector<double> normalised(std::span<const Draw> sorted, const NormalScores& scores, std::size_t size) {
@@ -49,12 +72,13 @@ double normal_quantile(double probability) {
 double quantile(std::span<double> draws, double share, bool discrete) {
     const auto size = static_cast<double>(draws.size());
     const double place = discrete ? std::max(std::ceil(share * size - 1e-9) - 1, 0.0) : share * (size - 1);
-    const auto below = draws.begin() + static_cast<std::ptrdiff_t>(place);
-    std::nth_element(draws.begin(), below, draws.end());
+    const std::span<double> part = part_around(draws, static_cast<std::size_t>(place));
+    const auto below = part.begin() + (&draws[static_cast<std::size_t>(place)] - part.data());
+    std::nth_element(part.begin(), below, part.end());
     const double rest = place - std::floor(place);
     return rest == 0 || std::isinf(*below)
                ? *below
-               : *below + rest * (*std::min_element(below + 1, draws.end()) - *below);
+               : *below + rest * (*std::min_element(below + 1, part.end()) - *below);
 }
 
 NormalScores::NormalScores(std::size_t chains, std::size_t length) {

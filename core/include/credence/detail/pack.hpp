@@ -26,10 +26,11 @@ using Pack = double __attribute__((vector_size(pack_width * sizeof(double))));
 template <class Doubles, class = std::enable_if_t<!std::is_class_v<Doubles>>>
 [[gnu::always_inline]] inline double sum(Doubles pack) {
     if constexpr (sizeof(pack) == 8 * sizeof(double)) {
-        return sum(__builtin_shufflevector(pack, pack, 0, 1, 2, 3) +
-                   __builtin_shufflevector(pack, pack, 4, 5, 6, 7));
+        using Four = double __attribute__((vector_size(4 * sizeof(double))));
+        return sum(Four{pack[0], pack[1], pack[2], pack[3]} + Four{pack[4], pack[5], pack[6], pack[7]});
     } else if constexpr (sizeof(pack) == 4 * sizeof(double)) {
-        return sum(__builtin_shufflevector(pack, pack, 0, 1) + __builtin_shufflevector(pack, pack, 2, 3));
+        using Two = double __attribute__((vector_size(2 * sizeof(double))));
+        return sum(Two{pack[0], pack[1]} + Two{pack[2], pack[3]});
     } else {
         return pack[0] + pack[1];
     }

@@ -46,9 +46,21 @@ bool Model::matches(const Draws& draws) const {
 
 std::vector<std::vector<double>> Model::some_values(const Draws& draws, std::size_t count) const {
     std::vector values(count, std::vector<double>(value_count()));
-    for (std::size_t index = 0; index < count; ++index) {
+    // A read costs as much as some thousands of numbers, so a small model's draws are read in runs.
+    const std::size_t run = std::max<std::size_t>(8192 / std::max<std::size_t>(value_count(), 1), 1);
+    std::vector<double> block;
+    for (std::size_t index = 0, first = 0, end = 0; index < count; ++index) {
         const std::size_t draw = (2 * index + 1) * draws.chains() * draws.length() / (2 * count);
-        draws.read(draw / draws.length(), {draw % draws.length(), 1, 0, value_count()}, values[index]);
+        if (draw >= end) {
+            first = draw;
+            end = first + std::min(run, draws.length() - first % draws.length());
+            block.resize((end - first) * value_count());
+            draws.read(first / draws.length(), {first % draws.length(), end - first, 0, value_count()},
+                       block);
+        }
+        for (std::size_t column = 0; column < value_count(); ++column) {
+            values[index][column] = block[column * (end - first) + draw - first];
+        }
     }
     return values;
 }

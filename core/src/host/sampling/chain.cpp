@@ -67,7 +67,7 @@ void Chain::make_sampler() {
 
 void Chain::exchange(State& state) {
     state(start_);
-    if (plan_.sweeps()) {
+    if (plan_.model->substitution() != nullptr) {
         evaluator().exchange(state);
     }
     if (state.restoring()) {

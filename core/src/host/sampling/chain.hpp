@@ -45,12 +45,9 @@ public:
     void start(std::size_t number, std::span<const double> given, bool or_at_random);
     /// Warms up, the first time, and then stores draws until there are `length`.
     void extend(std::size_t length, ChainFile& file, Keeper& keeper);
-    /// Frees the model's buffers until they are next needed, unless they hold a part of the chain's state.
-    void rest() {
-        if (!plan_.sweeps()) {
-            evaluator_.reset();
-        }
-    }
+    /// Frees the model's buffers, once it will not be lengthened again.
+    void rest() { evaluator_.reset(); }
+
     /// Once it has run. Restoring takes the place of `start`.
     void exchange(State& state);
     void report(std::size_t number, Results& results) const { sampler_->report(number, results); }

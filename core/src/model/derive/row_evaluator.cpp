@@ -44,10 +44,11 @@ void put_at_centre(const Distribution& source, Operands arguments, std::span<dou
 class ProgramRows : public RowEvaluator {
 public:
     ProgramRows(const PlannedResponse& response, std::size_t first_row, std::size_t row_count)
-        : supplier_(response.plan), graph_(Graph::upon(*response.plan.graph)),
-          nodes_(mapped(response.select(graph_, first_row, row_count),
+        : plan_(response.plan), supplier_(plan_), graph_(Graph::upon(*plan_.graph)),
+          selected_(response.select(graph_, first_row, row_count)),
+          nodes_(mapped(selected_,
                         [&, linearizer = std::make_shared<Linearizer>(graph_)](NodeId node) {
-                            return response.plan.rewrites ? linearizer->rewrite(node) : node;
+                            return plan_.rewrites ? linearizer->rewrite(node) : node;
                         })),
           program_(graph_, nodes_, supplier_.inputs(), false), operands_(program_.operands(nodes_)),
           distribution_(response.plan.call.for_one_thread()) {}
@@ -60,9 +61,36 @@ public:
     }
     [[nodiscard]] const Distribution* distribution() const override { return distribution_.get(); }
 
+    [[nodiscard]] Stretch reads(Stretch parameter) const override {
+        const auto is_it = [&](NodeId id) {
+            const Node& node = graph_[id];
+            return node.operation == Operation::parameter && node.parameter < plan_.first_values.size() &&
+                   plan_.first_values[node.parameter] == parameter.first;
+        };
+        if (std::ranges::any_of(selected_, is_it)) {
+            return parameter;
+        }
+        Indices elements;
+        for (const NodeId id : plan_.needed_by(graph_, selected_)) {
+            if (const Node& node = graph_[id]; std::ranges::any_of(plan_.inputs_of(node), is_it)) {
+                if (node.operation != Operation::gather) {
+                    return parameter;
+                }
+                elements.insert(elements.end(), node.indices.begin(), node.indices.end());
+            }
+        }
+        if (elements.empty()) {
+            return {parameter.first, 0};
+        }
+        const auto [least, most] = std::ranges::minmax(elements);
+        return {parameter.first + least, most + 1 - least};
+    }
+
 private:
+    const RowPlan& plan_;
     Supplier supplier_;
     Graph graph_;
+    std::vector<NodeId> selected_;
     std::vector<NodeId> nodes_;
     Program program_;
     std::vector<Operand> operands_;

@@ -20,6 +20,8 @@ public:
     double next_step_size(const Point& start, Random& random);
     /// Whether the metric is still so rough that long trajectories would be wasted on it.
     [[nodiscard]] bool early() const { return schedule_.early(learnt_); }
+    /// Whether the metric is final.
+    [[nodiscard]] bool closing() const { return learnt_ >= schedule_.closing(); }
     /// Whether trajectories often end in a region of no density.
     [[nodiscard]] bool meets_walls() const { return walls_ > 2 && 20 * walls_ > trajectories_; }
     /// Takes in a transition of the warm-up, which ended at `point`.

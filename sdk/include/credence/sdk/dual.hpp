@@ -109,6 +109,9 @@ CREDENCE_INLINE Lanes value_of(Lanes x) {
     return x;
 }
 
+/// Whether numbers of this type are packs, on which code can't branch.
+template <class T> constexpr bool is_wide = std::is_same_v<decltype(value_of(std::declval<T>())), Lanes>;
+
 /// Whether a number carries derivatives, so that costly slopes can be skipped where it doesn't.
 template <class T> CREDENCE_INLINE bool varies([[maybe_unused]] const T& x) {
     if constexpr (requires { x.active; }) {

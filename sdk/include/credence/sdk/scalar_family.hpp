@@ -26,6 +26,7 @@
 //     double mode(double...)
 //     double centre(double...)      of a symmetric family: it serves where `mean` gives NaN
 //     T log_tail(Tail, T x, T...)   log P(X <= x) or log P(X > x), for an x that leaves some support above it
+//     bool tails_on_lanes = true    `log_tail` has no branch on a number, so it may run on Lanes
 //     MeanAndVariance moments_within(double lower, double upper, double...)   see moments_within.hpp
 //     Range outcomes                what data may hold, if less than the support
 //     lower_bound, upper_bound      the name of an argument that bounds the value, itself included
@@ -141,6 +142,14 @@ struct ScalarCompiler<Family, Linked, std::index_sequence<Place...>> {
         }
     };
 
+    template <Tail Which> struct TameTail {
+        template <class T> static T value(const T& x, const auto&... arguments) {
+            return Family::log_tail(Which, x, read<Place + 1>(arguments)...);
+        }
+    };
+    template <Tail Which>
+    using TailLoop = RowLoop<TameTail<Which>, fixed, std::index_sequence<0, Place + 1 ...>>;
+
     template <class Term, std::size_t... Input>
     static constexpr TermCode code_of(std::index_sequence<Input...>) {
         using Loop = RowLoop<Reading<Term, Input...>, fixed, typename Term::Inputs>;
@@ -203,6 +212,9 @@ struct ScalarCompiler<Family, Linked, std::index_sequence<Place...>> {
         }
         if constexpr (requires { Family::template log_tail<Number>; }) {
             code.log_tail = log_tail;
+        }
+        if constexpr (requires { requires Family::tails_on_lanes; }) {
+            code.tame_tails = {TailLoop<Tail::lower>::many, TailLoop<Tail::upper>::many};
         }
         if constexpr (requires { Family::scaling; }) {
             code.scaling = &Family::scaling;

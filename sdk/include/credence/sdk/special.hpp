@@ -22,7 +22,7 @@ using Sloped = double(double x, double* slope);
 using SlopedMany = void(std::span<double> values, double* slopes);
 
 Sloped log_gamma, digamma, stirling_error, log_normal_cdf;
-SlopedMany log_gamma_many, stirling_error_many;
+SlopedMany log_gamma_many, stirling_error_many, log_normal_cdf_many;
 
 template <Sloped One> void one_by_one(std::span<double> values, double* slopes) {
     for (double& value : values) {
@@ -32,7 +32,7 @@ template <Sloped One> void one_by_one(std::span<double> values, double* slopes) 
 
 template <Sloped One, SlopedMany Many = one_by_one<One>, class T>
 CREDENCE_INLINE Common<T> apply(const T& x) {
-    if constexpr (std::is_same_v<decltype(value_of(x)), Lanes>) {
+    if constexpr (is_wide<T>) {
         double values[Lanes::width];
         double slopes[Lanes::width];
         value_of(x).store(values);
@@ -76,7 +76,7 @@ template <class T> CREDENCE_INLINE T softplus(const T& x) {
 template <class T> CREDENCE_INLINE T log1mexp(const T& x) {
     const auto power = exp(value_of(x));
     const auto rest = 0 - expm1(value_of(x));
-    if constexpr (std::is_same_v<decltype(value_of(x)), Lanes>) {
+    if constexpr (is_wide<T>) {
         return chain(select(power > 0.5, log(rest), log1p(-power)), x, -power / rest);
     } else {
         return chain(power > 0.5 ? log(rest) : log1p(-power), x, -power / rest);
@@ -146,7 +146,7 @@ template <class T> CREDENCE_INLINE T normal_cdf(const T& z) {
 
 /// Its log, exact however far out z lies.
 template <class T> CREDENCE_INLINE Common<T> log_normal_cdf(const T& z) {
-    return detail::apply<detail::log_normal_cdf>(z);
+    return detail::apply<detail::log_normal_cdf, detail::log_normal_cdf_many>(z);
 }
 
 } // namespace credence

@@ -1,9 +1,12 @@
 #pragma once
 
-// The gamma and beta integrals and their integrands, in log space, for doubles and Dual<double, N>.
-// They stay exact at huge shapes and far out in the tails, and have derivatives by every argument.
+// The gamma and beta integrals and their integrands, in log space, for doubles and Dual<double, N>, and the
+// integrals on Lanes too. They stay exact at huge shapes and far out in the tails, and have derivatives by
+// every argument.
 
 #include <credence/sdk/special.hpp>
+
+#include <array>
 
 namespace credence {
 
@@ -41,12 +44,11 @@ template <class T> struct Chance {
     /// Odds of `first` to `second`.
     static Chance of_odds(const Positive<T>& first, const Positive<T>& second) {
         Chance result = of_logit(first.log - second.log);
-        const double total = value_of(first.value) + value_of(second.value);
-        if (total < infinity && total > 0) {
-            // The quotients are more exact than a difference of logs.
-            result.yes.value += value_of(first.value) / total - value_of(result.yes.value);
-            result.no.value += value_of(second.value) / total - value_of(result.no.value);
-        }
+        // The quotients are more exact than a difference of logs.
+        const auto total = value_of(first.value) + value_of(second.value);
+        const auto exact = total < infinity && total > 0;
+        result.yes.value += select(exact, value_of(first.value) / total - value_of(result.yes.value), 0);
+        result.no.value += select(exact, value_of(second.value) / total - value_of(result.no.value), 0);
         return result;
     }
     [[nodiscard]] Chance flipped() const { return {no, yes}; }
@@ -75,6 +77,36 @@ T chain_shapes(const ShapeSlopes& slopes, const T& first, const T& second, const
                  slopes.by_point == 0 ? T(0) : point, slopes.by_point);
 }
 
+/// Rows of an integral, as many as the widest Lanes hold. The gamma integral reads `first` and `yes`.
+struct TailRows {
+    using Column = std::array<double, 8>;
+    std::size_t count;
+    bool by_shapes;
+    Column first, second, yes, log_yes, no, log_no;
+    Column value, by_first, by_second, by_point;
+};
+void log_gamma_tails(Tail tail, TailRows& rows);
+void log_beta_tails(Tail tail, TailRows& rows);
+
+template <class T>
+CREDENCE_INLINE T tail_on_lanes(void (*integral)(Tail, TailRows&), Tail tail, const T& first, const T& second,
+                                const Chance<T>& x) {
+    TailRows rows;
+    rows.count = Lanes::width;
+    rows.by_shapes = varies(first) || varies(second);
+    value_of(first).store(rows.first.data());
+    value_of(second).store(rows.second.data());
+    value_of(x.yes.value).store(rows.yes.data());
+    value_of(x.yes.log).store(rows.log_yes.data());
+    value_of(x.no.value).store(rows.no.data());
+    value_of(x.no.log).store(rows.log_no.data());
+    integral(tail, rows);
+    const Lanes by_point = Lanes::load(rows.by_point.data());
+    return chain(Lanes::load(rows.value.data()), first, Lanes::load(rows.by_first.data()), second,
+                 Lanes::load(rows.by_second.data()), select(by_point == 0, T(0), x.yes.log - x.no.log),
+                 by_point);
+}
+
 } // namespace detail
 
 /// log(x^shape exp(-x) / Gamma(shape))
@@ -94,17 +126,25 @@ T log_beta_kernel(const std::type_identity_t<T>& first, const std::type_identity
 
 /// The log of the regularised incomplete gamma function: P(shape, x) below, Q(shape, x) above.
 template <class T> T log_gamma_tail(Tail tail, const std::type_identity_t<T>& shape, const Positive<T>& x) {
-    return detail::chain_shapes(detail::log_gamma_tail(tail, value_of(shape), x.plain(), varies(shape)),
-                                shape, T(0), x.log);
+    if constexpr (is_wide<T>) {
+        return detail::tail_on_lanes(detail::log_gamma_tails, tail, shape, T(0), {x, {1, 0}});
+    } else {
+        return detail::chain_shapes(detail::log_gamma_tail(tail, value_of(shape), x.plain(), varies(shape)),
+                                    shape, T(0), x.log);
+    }
 }
 
 /// The log of the regularised incomplete beta function I_x(first, second), or of its complement.
 template <class T>
 T log_beta_tail(Tail tail, const std::type_identity_t<T>& first, const std::type_identity_t<T>& second,
                 const Chance<T>& x) {
-    return detail::chain_shapes(detail::log_beta_tail(tail, value_of(first), value_of(second), x.plain(),
-                                                      varies(first) || varies(second)),
-                                first, second, x.yes.log - x.no.log);
+    if constexpr (is_wide<T>) {
+        return detail::tail_on_lanes(detail::log_beta_tails, tail, first, second, x);
+    } else {
+        return detail::chain_shapes(detail::log_beta_tail(tail, value_of(first), value_of(second), x.plain(),
+                                                          varies(first) || varies(second)),
+                                    first, second, x.yes.log - x.no.log);
+    }
 }
 
 } // namespace credence

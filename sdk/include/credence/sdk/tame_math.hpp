@@ -33,7 +33,7 @@ CREDENCE_INLINE Lanes polynomial(Lanes x, double first, double second, Rest... r
 
 /// For |x| <= 700.
 template <class T> CREDENCE_INLINE T tame_exp(const T& x) {
-    if constexpr (std::is_same_v<decltype(value_of(x)), Lanes>) {
+    if constexpr (is_wide<T>) {
         // x = n log(2) + rest. Adding 1.5 * 2^52 rounds n into the low bits; n times the first part of log(2)
         // is exact.
         const Lanes rounded = value_of(x) * std::numbers::log2e + 0x1.8p52;
@@ -51,7 +51,7 @@ template <class T> CREDENCE_INLINE T tame_exp(const T& x) {
 
 /// For 0 <= x <= 1e300.
 template <class T> CREDENCE_INLINE T tame_log1p(const T& x) {
-    if constexpr (std::is_same_v<decltype(value_of(x)), Lanes>) {
+    if constexpr (is_wide<T>) {
         // 1 + x = 2^n (1 + rest), and log(1 + rest) = 2 atanh(rest / (2 + rest)).
         const detail::Words exponent = detail::words_of((1 + value_of(x)) * std::numbers::sqrt2) >> 52;
         const Lanes shrink = detail::from_words((2046 - exponent) << 52);

@@ -4,6 +4,8 @@
 
 #include <credence/sdk/scalar_family.hpp>
 
+#include <array>
+
 namespace credence {
 
 /// Up to this count or shape, log-gammas that cancel lose no more than 1e-10. Beyond it a family's
@@ -57,15 +59,22 @@ template <class T> T log_hazard_tail(Tail tail, const Positive<T>& hazard) {
     if (tail == Tail::upper) {
         return -hazard.value;
     }
-    if (hazard.value == infinity) {
-        return 0;
-    }
-    return hazard.log < -40 ? hazard.log : log1mexp(-hazard.value);
+    return select(hazard.value == infinity, T(0),
+                  select(hazard.log < -40, hazard.log, log1mexp(-hazard.value)));
 }
 
 /// The standard score that turns either tail of a symmetric family into a lower one.
 template <class T> CREDENCE_INLINE T score_towards(Tail tail, const T& x, const T& location, const T& scale) {
     return (tail == Tail::lower ? 1 : -1) * (x - location) / scale;
+}
+
+/// A costly function of an argument that the rows often share. Each thread remembers its last result.
+template <class Function> double once_for(double argument, Function function) {
+    thread_local std::array<double, 2> last{not_a_number, not_a_number};
+    if (argument != last[0]) {
+        last = {argument, function(argument)};
+    }
+    return last[1];
 }
 
 /// The mode of counts whose probability rises with each step to a count below `peak`. A peak that is whole
@@ -74,8 +83,12 @@ inline double mode_below(double peak) {
     return std::fmax(0, std::ceil(peak - std::fmin(1e-13 * peak, 1e-6)) - 1);
 }
 
-/// From the logs of two gamma variates, which tiny shapes don't round to 0.
+/// From two gamma variates, or from their logs where a small shape may round one to 0.
 inline double draw_beta(Random& random, double alpha, double beta) {
+    if (alpha >= 1 && beta >= 1) {
+        const double first = random.gamma(alpha);
+        return 1 / (1 + random.gamma(beta) / first);
+    }
     const double first = random.log_gamma(alpha);
     return inv_logit(first - random.log_gamma(beta));
 }

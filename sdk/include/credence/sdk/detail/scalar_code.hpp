@@ -9,6 +9,8 @@
 #include <credence/sdk/moments_within.hpp>
 #include <credence/sdk/tails.hpp>
 
+#include <array>
+
 namespace credence {
 
 struct Scaling;
@@ -41,6 +43,8 @@ struct ScalarCode {
     RowFormula log_density = nullptr;
     std::span<const TermCode> terms{};
     double (*log_tail)(Tail tail, const double* inputs, unsigned wanted, double* partials) = nullptr;
+    /// The lower and the upper tail of tame rows.
+    std::array<double (*)(const Batch& batch), 2> tame_tails{};
     double (*draw)(Random& random, const double* arguments) = nullptr;
     Statistic mean = nullptr;
     Statistic variance = nullptr;

@@ -98,10 +98,10 @@ public:
     /// A negative step goes back in time.
     void leapfrog(Particle& particle, double step_size);
 
-private:
     /// Fills in the log density and the gradient.
     void evaluate(Point& point);
 
+private:
     Target& target_;
     Metric metric_;
 };
