@@ -92,6 +92,7 @@ int dispatch(int count, char** words) {
     }
     settings.plugin_folders.assign(folders.begin(), folders.end());
     settings.seed = seed_option->count() > 0 ? std::optional(seed) : std::nullopt;
+    settings.threads = arguments.threads;
     if (*run_command) {
         return run(arguments);
     }

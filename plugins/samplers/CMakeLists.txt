@@ -11,6 +11,6 @@ credence_add_plugin(hmc hmc.cpp LIBRARIES sampler_parts)
 credence_add_plugin(metropolis metropolis.cpp LIBRARIES sampler_parts)
 credence_add_plugin(slice slice.cpp LIBRARIES sampler_parts)
 credence_add_plugin(ensemble ensemble.cpp LIBRARIES sampler_parts fmt::fmt)
-credence_add_plugin(tempering tempering.cpp tempering/ladder.cpp tempering/ladder_figures.cpp tempering/reference.cpp
+credence_add_plugin(tempering tempering.cpp tempering/glide.cpp tempering/ladder.cpp tempering/ladder_figures.cpp tempering/reference.cpp
   LIBRARIES sampler_parts fmt::fmt)
 credence_add_plugin(smc smc.cpp smc/conclusion.cpp LIBRARIES sampler_parts fmt::fmt)

@@ -59,7 +59,7 @@ bool turned(Ends older, Ends newer, double step_size) {
 }
 
 /// In more dimensions a trajectory crosses the posterior by itself, and a swing would lead back.
-constexpr std::size_t most_swung = 3;
+constexpr std::size_t most_swung = 2;
 
 /// Where a transform has left one or two dimensions and swings don't pay, a transition takes several
 /// trajectories, which cost less than drawing what was removed.

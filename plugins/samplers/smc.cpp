@@ -182,9 +182,9 @@ StepDeclaration declaration() {
     using Type = Option::Type;
     return {
         .name = "smc",
-        .help =
-            "Carries draws from the prior to the posterior by sequential Monte Carlo, and finds the log "
-            "evidence with its error. It weighs separate modes, needs no gradient, and needs proper priors.",
+        .help = "Carries draws from the prior to the posterior by sequential Monte Carlo, and finds the log "
+                "evidence with its error. It weighs separate modes, uses a gradient but needs none, and "
+                "needs proper priors.",
         .options = {{"particles", Type::number, "4000",
                      "How many to carry. Four times as many halve the evidence's error.",
                      range::whole(50, 1e7)},
@@ -197,7 +197,7 @@ StepDeclaration declaration() {
                      {0.1, 0.99, true, true}},
                     {"max_moves", Type::number, "200",
                      "The most moves of each particle in a stage. They stop sooner, once the particles have "
-                     "forgotten their parents.",
+                     "forgotten their parents. Each gradient counts as a move.",
                      range::whole(1, 1e6)},
                     transform_option()},
         .needs_model = true,

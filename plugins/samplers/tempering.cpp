@@ -1,5 +1,6 @@
 // Non-reversible parallel tempering (Syed, Bouchard-Cote, Deligiannidis and Doucet, arXiv 1905.02939).
 
+#include "tempering/glide.hpp"
 #include "tempering/ladder.hpp"
 #include "tempering/reference.hpp"
 #include "tuning/slice_walk.hpp"
@@ -13,6 +14,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <variant>
 
 namespace credence::samplers {
 namespace {
@@ -29,7 +31,7 @@ struct Replica {
 
 struct Rung {
     double beta;
-    SliceWalk walk;
+    std::variant<SliceWalk, Glide> mover;
     Replica replica;
     /// The summed probabilities of a swap with the next rung.
     double swaps = 0;
@@ -38,14 +40,17 @@ struct Rung {
 class Tempering final : public Sampler {
 public:
     explicit Tempering(const ChainSetup& setup)
-        : reference_(setup), schedule_(setup.warmup, SliceWalk::plan),
-          drawn_(setup.start.begin(), setup.start.end()) {
+        : reference_(setup), slope_(reference_, setup.start.size()), dynamics_(slope_),
+          schedule_(setup.warmup, SliceWalk::plan), drawn_(setup.start.begin(), setup.start.end()) {
         if (setup.options.has("temperatures")) {
             fixed_rungs_ = setup.options.count("temperatures");
         }
         const Replica start{drawn_, reference_.evaluate(drawn_)};
+        using Mover = decltype(Rung::mover);
+        const bool glides = setup.model != nullptr && gradient_pays(*setup.model, drawn_.size());
         for (const double beta : first_ladder(fixed_rungs_.value_or(first_rungs))) {
-            rungs_.push_back({beta, SliceWalk(drawn_.size()), start});
+            rungs_.push_back(
+                {beta, glides ? Mover(Glide(drawn_.size())) : Mover(SliceWalk(drawn_.size())), start});
         }
     }
 
@@ -64,7 +69,9 @@ public:
         adapted_ = iteration + 1;
         reference_.note_cold_draw(rungs_[0].replica.position);
         for (Rung& rung : std::span(rungs_).first(rungs_.size() - 1)) {
-            rung.walk.learn(schedule_, iteration);
+            if (auto* walk = std::get_if<SliceWalk>(&rung.mover)) {
+                walk->learn(schedule_, iteration);
+            }
         }
         if (schedule_.ends_window(iteration)) {
             rebuild();
@@ -85,7 +92,7 @@ public:
         }
         rungs_.resize(size, Rung(rungs_[0]));
         for (Rung& rung : rungs_) {
-            rung.walk.exchange(state);
+            std::visit([&](auto& mover) { mover.exchange(state); }, rung.mover);
             exchange_each(state, rung.replica.position);
             state(rung.replica.fresh);
             for (double* number :
@@ -111,12 +118,19 @@ private:
     }
 
     void explore(Rung& rung, Random& random) {
+        if (auto* glide = std::get_if<Glide>(&rung.mover)) {
+            slope_.beta = rung.beta;
+            glide->move(slope_, dynamics_, rung.replica.position, rung.replica.density, schedule_, adapted_,
+                        random);
+            return;
+        }
         const auto density = [this, &rung](std::span<const double> position) {
             rung.replica.density = reference_.evaluate(position);
             return tempered(rung.replica.density, rung.beta);
         };
-        rung.walk.sweep(density, rung.replica.position, tempered(rung.replica.density, rung.beta), schedule_,
-                        adapted_, random);
+        std::get<SliceWalk>(rung.mover)
+            .sweep(density, rung.replica.position, tempered(rung.replica.density, rung.beta), schedule_,
+                   adapted_, random);
     }
 
     /// The hottest rung holds the reference where the posterior is not zero: an independent proposal from
@@ -156,16 +170,16 @@ private:
             }
             Rung& cold = rungs_[pair];
             Rung& hot = rungs_[pair + 1];
-            if (adapted_ < schedule_.closing()) {
-                cold.walk.note_jump(cold.replica.position, hot.replica.position);
-                hot.walk.note_jump(hot.replica.position, cold.replica.position);
+            if (adapted_ < schedule_.closing() && std::holds_alternative<SliceWalk>(cold.mover)) {
+                std::get<SliceWalk>(cold.mover).note_jump(cold.replica.position, hot.replica.position);
+                std::get<SliceWalk>(hot.mover).note_jump(hot.replica.position, cold.replica.position);
             }
             std::swap(cold.replica, hot.replica);
         }
         return total / static_cast<double>(rungs_.size() - 1);
     }
 
-    /// Each new rung starts as a copy of the nearest old one that has a walk.
+    /// Each new rung starts as a copy of the nearest old one that moves.
     void rebuild() {
         std::vector<double> betas;
         std::vector<double> rates;
@@ -191,6 +205,8 @@ private:
     }
 
     Reference reference_;
+    Slope slope_;
+    Dynamics dynamics_;
     Schedule schedule_;
     std::optional<std::size_t> fixed_rungs_;
     std::vector<double> drawn_;
@@ -241,7 +257,7 @@ SamplerDeclaration declaration() {
             .help =
                 "Draws from a posterior that may have several modes, by parallel tempering: each chain is "
                 "a ladder of densities from the prior to the posterior, whose neighbours swap places. It "
-                "needs no gradient.",
+                "uses a gradient but needs none.",
             .options = {{.name = "temperatures",
                          .type = Option::Type::number,
                          .help = "The rungs of each ladder, both ends included. If absent, the warm-up takes "

@@ -122,7 +122,8 @@ public:
     }
 
     void draw(Operands operands, Random& random, std::span<double> out, Scratch& /*scratch*/) const override {
-        fill(operands, out, [&](const double* arguments) { return code().draw(random, arguments); });
+        fill(operands, out,
+             [&](const double* arguments, std::size_t) { return code().draw(random, arguments); });
     }
     void moments(Operands operands, std::span<double> mean, std::span<double> variance,
                  Scratch& /*scratch*/) const override {
@@ -131,15 +132,14 @@ public:
     }
     void moments_within(Operands operands, const Operand& lower, const Operand& upper, std::span<double> mean,
                         std::span<double> variance, Scratch& /*scratch*/) const override {
-        const Inputs inputs = density_.gather({}, operands);
-        for (std::size_t row = 0; row < mean.size(); ++row) {
-            const Point point = density_.point(inputs, row);
-            const MeanAndVariance found = density_.valid_arguments(point) && lower.at(row) < upper.at(row)
-                                              ? code().moments_within(lower.at(row), upper.at(row), &point[1])
+        std::ranges::fill(variance, not_a_number);
+        fill(operands, mean, [&](const double* arguments, std::size_t row) {
+            const MeanAndVariance found = lower.at(row) < upper.at(row)
+                                              ? code().moments_within(lower.at(row), upper.at(row), arguments)
                                               : MeanAndVariance();
-            mean[row] = found.mean;
             variance[row] = found.variance;
-        }
+            return found.mean;
+        });
     }
 
     void mode(Operands operands, std::span<double> out, Scratch& /*scratch*/) const override {
@@ -230,6 +230,10 @@ private:
         return {};
     }
 
+    void fill(Operands operands, std::span<double> out, Statistic statistic) const {
+        fill(operands, out, [=](const double* arguments, std::size_t) { return statistic(arguments); });
+    }
+
     template <class Compute>
     void fill(Operands operands, std::span<double> out, const Compute& formula) const {
         const Inputs inputs = density_.gather({}, operands);
@@ -247,7 +251,7 @@ private:
             for (const std::size_t input : std::span(by_row).first(by_row_count)) {
                 point[input] = inputs[input].values[row];
             }
-            out[row] = all_valid || density_.valid_arguments(point) ? formula(&point[1]) : not_a_number;
+            out[row] = all_valid || density_.valid_arguments(point) ? formula(&point[1], row) : not_a_number;
         }
     }
 

@@ -27,6 +27,8 @@ struct Settings {
     /// A text that changes whenever the code of `plugins` does. Without one, a step that uses them is never
     /// reused.
     std::string plugins_version{};
+    /// At most this many read the data; 0 means one for each core.
+    std::size_t threads = 0;
 };
 
 struct CREDENCE_API RunReport {

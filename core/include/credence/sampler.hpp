@@ -28,6 +28,11 @@ public:
     /// Where the density is zero or undefined the total is -infinity, never NaN, and the gradient is
     /// unspecified. Elsewhere too a gradient may overflow.
     virtual LogDensity evaluate(std::span<const double> position, std::span<double> gradient) = 0;
+    /// Follows an `evaluate` at that position whose total was finite. Fills in the gradient of the priors and
+    /// the Jacobian alone, without any potentials, or gives false if it knows of none.
+    virtual bool prior_gradient(std::span<const double> /*position*/, std::span<double> /*gradient*/) {
+        return false;
+    }
 };
 
 /// What a method wants of a posterior, and so which transforms of it can serve.

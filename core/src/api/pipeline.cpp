@@ -23,16 +23,24 @@ RunReport run_alone(const Plan& plan, RunFolder& folder, RunFolders& earlier_swe
     return report;
 }
 
+std::shared_ptr<const Pipeline::Runs> read_runs(const Config& written, const Settings& settings,
+                                                const std::filesystem::path& folder) {
+    std::shared_ptr<const Pipeline::Runs> runs;
+    with_threads(settings.threads, nullptr,
+                 [&] { runs = std::make_shared<const Pipeline::Runs>(written, settings, folder); });
+    return runs;
+}
+
 } // namespace
 
 Pipeline Pipeline::from_file(const std::filesystem::path& file, const Settings& settings) {
-    return Pipeline(std::make_shared<const Runs>(parse_yaml(file, read_text(file, limit::pipeline_bytes)),
-                                                 settings, file.parent_path()));
+    return Pipeline(
+        read_runs(parse_yaml(file, read_text(file, limit::pipeline_bytes)), settings, file.parent_path()));
 }
 
 Pipeline Pipeline::from_text(std::string text, const Settings& settings,
                              const std::filesystem::path& folder) {
-    return Pipeline(std::make_shared<const Runs>(parse_yaml("pipeline", std::move(text)), settings, folder));
+    return Pipeline(read_runs(parse_yaml("pipeline", std::move(text)), settings, folder));
 }
 
 Pipeline Pipeline::then(std::string steps, std::vector<MemoryTable> tables) const {

@@ -73,11 +73,23 @@ public:
     void complete(Operands operands, Random& random, std::span<double> values,
                   Scratch& scratch) const override {
         const Rows rows{values.size(), {values}, operands};
+        Scratch::Frame frame(scratch);
+        const auto lower = frame.take(rows.count);
+        const auto upper = frame.take(rows.count);
+        const auto drawn = frame.take(rows.count);
         for (std::size_t row = 0; row < rows.count; ++row) {
-            if (kind(rows, row) != Kind::exact && !std::isnan(values[row])) {
-                const Range known = range_of(rows, row);
-                values[row] = draw_between(known.lower, known.upper, view(part_.row_operands(operands, row)),
-                                           random, scratch);
+            const Range known = range_of(rows, row);
+            lower[row] = known.lower;
+            upper[row] = known.upper;
+            drawn[row] = std::isnan(values[row]) || known.lower == known.upper ? 0 : not_a_number;
+        }
+        part_.draw_within({lower}, {upper}, operands, random, drawn, scratch);
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            if (!std::isnan(values[row]) && lower[row] != upper[row]) {
+                values[row] = !std::isnan(drawn[row])
+                                  ? drawn[row]
+                                  : draw_between(lower[row], upper[row],
+                                                 view(part_.row_operands(operands, row)), random, scratch);
             }
         }
     }
@@ -184,12 +196,10 @@ private:
         return {};
     }
 
-    /// Both ends are included.
+    /// By inversion. Both ends are included.
     double draw_between(double lower, double upper, Operands operands, Random& random,
                         Scratch& scratch) const {
-        if (const auto value = part_.draw_within(lower, upper, operands, random, scratch)) {
-            return *value;
-        }
+
         const RowCurve curve(part_.distribution(), operands, scratch);
         const double before = part_.discrete() ? lower - 1 : lower;
         // A uniform draw between the tails at the two ends, on the side where they keep their digits.

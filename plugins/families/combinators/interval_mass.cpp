@@ -1,5 +1,6 @@
 #include "interval_mass.hpp"
 
+#include <credence/sdk/detail/row_loop.hpp>
 #include <credence/sdk/special.hpp>
 
 #include <algorithm>
@@ -143,24 +144,35 @@ void log_interval_mass(const Part& part, const Operand& from, const Operand& to,
                                scratch);
     }
 
-    for (std::size_t row = 0; row < rows.count; ++row) {
-        const bool beyond = above_from.weights[row] != 0;
-        for (const TailAtEnd& tail : tails) {
-            tail.weights[row] = 0;
+    const detail::InputStream starts(from, false);
+    const detail::InputStream ends(to, false);
+    for (std::size_t start = 0; start < rows.count; start += Lanes::width) {
+        const std::size_t filled = Lanes::filled(start, rows.count);
+        const auto read = [&](std::span<const double> numbers) {
+            return Lanes::load(&numbers[start], filled, numbers[start]);
+        };
+        const Lanes::Mask beyond = read(above_from.weights) != 0;
+        const Lanes larger = select(beyond, read(above_from.logs), read(below_to.logs));
+        const Lanes difference = larger - select(beyond, read(above_to.logs), read(below_from.logs));
+        const Lanes gap = select(difference < 0, 0, difference);
+        const Lanes::Mask empty =
+            larger == -infinity || ends.read(start, filled) <= starts.read(start, filled);
+        // Vector exp has a slow path for results that underflow.
+        const Lanes::Mask whole = gap > 700;
+        const auto rest = log1mexp(Dual<Lanes, 1>::input(select(whole, -1, -gap), 0));
+        select(empty, -infinity, larger + select(whole, 0, rest.value)).store(&rows.each[start], filled);
+        Lanes weight = select(empty || !(gap > 0), 0, rows.weights.empty() ? 1 : read(rows.weights));
+        for (std::size_t lane = 0; any(gap < narrow_gap) && lane < filled; ++lane) {
+            if (gap[lane] < narrow_gap && empty.bits[lane] == 0 &&
+                refine(part, from, to, rows, start + lane, larger[lane], scratch)) {
+                weight.pack[lane] = 0;
+            }
         }
-        const TailAtEnd& larger = beyond ? above_from : below_to;
-        const TailAtEnd& smaller = beyond ? above_to : below_from;
-        const double gap = std::max(larger.logs[row] - smaller.logs[row], 0.0);
-        if (larger.logs[row] == -infinity || to.at(row) <= from.at(row)) {
-            rows.each[row] = -infinity;
-            continue;
-        }
-        rows.each[row] = larger.logs[row] + log1mexp(-gap);
-        const bool refined = gap < narrow_gap && refine(part, from, to, rows, row, larger.logs[row], scratch);
-        if (!refined && gap > 0) {
-            smaller.weights[row] = -rows.weight(row) / std::expm1(gap);
-            larger.weights[row] = rows.weight(row) - smaller.weights[row];
-        }
+        const Lanes by_smaller = select(whole || weight == 0, 0, weight * rest.partials[0]);
+        select(beyond, by_smaller, 0).store(&above_to.weights[start], filled);
+        select(beyond, 0, by_smaller).store(&below_from.weights[start], filled);
+        select(beyond, weight - by_smaller, 0).store(&above_from.weights[start], filled);
+        select(beyond, 0, weight - by_smaller).store(&below_to.weights[start], filled);
     }
     if (rows.with_gradient) {
         for (const TailAtEnd& tail : tails) {

@@ -6,6 +6,7 @@
 #include <credence/sdk/weighted.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace credence::families {
 namespace {
@@ -178,16 +179,42 @@ OperandList Part::row_operands(Operands operands, std::size_t row) const {
     return own;
 }
 
-std::optional<double> Part::draw_within(double lower, double upper, Operands operands, Random& random,
-                                        Scratch& scratch) const {
-    for (int attempt = 0; draw_ != nullptr && attempt < 24; ++attempt) {
-        double value = 0;
-        draw_->draw(operands, random, {&value, 1}, scratch);
-        if (value >= lower && value <= upper) {
-            return value;
+void Part::draw_within(const Operand& lower, const Operand& upper, Operands operands, Random& random,
+                       std::span<double> out, Scratch& scratch) const {
+    constexpr int attempts = 24;
+    boost::container::small_vector<std::uint32_t, 512> waiting(out.size(), boost::container::default_init);
+    std::size_t count = 0;
+    for (std::uint32_t row = 0; row < out.size(); ++row) {
+        waiting[count] = row;
+        count += std::isnan(out[row]) ? 1 : 0;
+    }
+    OperandList own(operands.begin(), operands.end());
+    for (int attempt = 0; draw_ != nullptr && count > 0 && attempt < attempts; ++attempt) {
+        Scratch::Frame frame(scratch);
+        for (const Slot& slot : slots_) {
+            if (const auto all = operands[slot.operand].values;
+                all.size() > slot.width && count < out.size()) {
+                const auto chosen = frame.take(count * slot.width);
+                for (std::size_t index = 0; index < slot.width; ++index) {
+                    for (std::size_t place = 0; place < count; ++place) {
+                        chosen[place * slot.width + index] = all[waiting[place] * slot.width + index];
+                    }
+                }
+                own[slot.operand] = {chosen};
+            }
+        }
+        const auto drawn = frame.take(std::exchange(count, 0));
+        draw_->draw(view(own), random, drawn, scratch);
+        for (std::size_t place = 0; place < drawn.size(); ++place) {
+            const std::uint32_t row = waiting[count] = waiting[place];
+            out[row] = drawn[place];
+            count += 1 - static_cast<std::size_t>(drawn[place] >= lower.at(row)) *
+                             static_cast<std::size_t>(drawn[place] <= upper.at(row));
         }
     }
-    return std::nullopt;
+    for (std::size_t place = 0; place < count; ++place) {
+        out[waiting[place]] = not_a_number;
+    }
 }
 
 bool Part::valid(Operands operands, std::size_t row, Scratch& scratch) const {

@@ -62,10 +62,10 @@ public:
     /// Narrows its own operands to one row.
     void select_row(OperandList& operands, std::size_t row) const;
     [[nodiscard]] OperandList row_operands(Operands operands, std::size_t row) const;
-    /// A draw within the bounds, for the operands of one row, if a few tries give one. That is quick where
-    /// the bounds keep much of the mass; inversion ends however little they keep.
-    std::optional<double> draw_within(double lower, double upper, Operands operands, Random& random,
-                                      Scratch& scratch) const;
+    /// Gives each row of `out` that is NaN a draw within its bounds, if a few tries give one. That is quick
+    /// where the bounds keep much of the mass; inversion ends however little they keep.
+    void draw_within(const Operand& lower, const Operand& upper, Operands operands, Random& random,
+                     std::span<double> out, Scratch& scratch) const;
     /// Whether a row's arguments are within their ranges, as far as its abilities can tell.
     [[nodiscard]] bool valid(Operands operands, std::size_t row, Scratch& scratch) const;
 

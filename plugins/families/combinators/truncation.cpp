@@ -50,13 +50,11 @@ public:
     }
 
     void draw(Operands operands, Random& random, std::span<double> out, Scratch& scratch) const override {
+        std::ranges::fill(out, not_a_number);
+        part_.draw_within(lower_bound(operands), upper_bound(operands), operands, random, out, scratch);
         for (std::size_t row = 0; row < out.size(); ++row) {
-            const OperandList own = row_operands(operands, row);
-            if (const auto value =
-                    part_.draw_within(limit(lower_, operands, row, least_),
-                                      limit(upper_, operands, row, infinity), view(own), random, scratch)) {
-                out[row] = *value;
-            } else {
+            if (std::isnan(out[row])) {
+                const OperandList own = row_operands(operands, row);
                 const RowCurve curve(*this, view(own), scratch);
                 const double share = random.uniform();
                 out[row] = std::isnan(curve.log_tail(infinity, false))
@@ -70,9 +68,10 @@ public:
                  Scratch& scratch) const override {
         const auto* inner = part_.as<Moments>();
         std::ranges::fill(variance, not_a_number);
-        if (const auto* closed = part_.as<MomentsWithin>()) {
-            closed->moments_within(operands, lower_ ? operands[*lower_] : Operand{{&least_, 1}},
-                                   upper_ ? operands[*upper_] : Operand{{&infinity, 1}}, mean, variance,
+        if (inner != nullptr && cuts_only_zero(operands)) {
+            moments_without_zero(operands, mean, variance, scratch);
+        } else if (const auto* closed = part_.as<MomentsWithin>()) {
+            closed->moments_within(operands, lower_bound(operands), upper_bound(operands), mean, variance,
                                    scratch);
         }
         MeanAndVariance found;
@@ -86,12 +85,8 @@ public:
                 if (inner != nullptr) {
                     inner->moments(view(own), {&whole.mean, 1}, {&whole.variance, 1}, scratch);
                 }
-                found = cuts_only_zero(view(own)) ? moments_without_zero(whole, view(own), scratch)
-                                                  : MeanAndVariance();
-                if (!std::isfinite(found.variance)) {
-                    found = integrate_moments(RowCurve(*this, view(own), scratch),
-                                              range_at(bounds_, view(own)), whole.mean);
-                }
+                found = integrate_moments(RowCurve(*this, view(own), scratch), range_at(bounds_, view(own)),
+                                          whole.mean);
             }
             mean[row] = found.mean;
             variance[row] = found.variance;
@@ -197,15 +192,26 @@ private:
                limit(lower_, operands, 0, least_) == 1;
     }
 
-    /// Of one row. NaN if the variance is so small that it would cancel.
-    MeanAndVariance moments_without_zero(const MeanAndVariance& whole, Operands operands,
-                                         Scratch& scratch) const {
-        double log_kept = 0;
-        log_mass_above_zero(part_, {.operands = operands, .each = {&log_kept, 1}}, scratch);
-        const double kept = std::exp(log_kept);
-        const double mean = whole.mean / kept;
-        const double variance = whole.variance / kept + square(mean) * std::expm1(log_kept);
-        return variance > 1e-4 ? MeanAndVariance{mean, variance} : MeanAndVariance();
+    /// A variance that is so small that it would cancel is NaN.
+    void moments_without_zero(Operands operands, std::span<double> mean, std::span<double> variance,
+                              Scratch& scratch) const {
+        Scratch::Frame frame(scratch);
+        const auto log_kept = frame.take(mean.size());
+        log_mass_above_zero(part_, {.count = mean.size(), .operands = operands, .each = log_kept}, scratch);
+        part_.as<Moments>()->moments(operands, mean, variance, scratch);
+        for (std::size_t row = 0; row < mean.size(); ++row) {
+            const double kept = std::exp(log_kept[row]);
+            mean[row] /= kept;
+            variance[row] = variance[row] / kept + square(mean[row]) * (kept - 1);
+            variance[row] = variance[row] > 1e-4 ? variance[row] : not_a_number;
+        }
+    }
+
+    [[nodiscard]] Operand lower_bound(Operands operands) const {
+        return lower_ ? operands[*lower_] : Operand{{&least_, 1}};
+    }
+    [[nodiscard]] Operand upper_bound(Operands operands) const {
+        return upper_ ? operands[*upper_] : Operand{{&infinity, 1}};
     }
 
     Ends ends_of(Operands operands, Scratch::Frame& frame) const {

@@ -4,8 +4,42 @@
 #include <credence/sdk/conjugacy.hpp>
 #include <credence/sdk/special.hpp>
 
+#include <map>
+
 namespace credence::families {
 namespace {
+
+/// Rows with the same probabilities enter by their counts.
+class Counts final : public Shortcut {
+public:
+    Counts(const Probabilities& probabilities, const Observations& observations)
+        : probabilities_(probabilities) {
+        const Rows& rows = observations.rows;
+        const bool shared = observations.sizes[probabilities.operand()] == probabilities.size();
+        std::map<std::pair<std::size_t, std::size_t>, double> counts;
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            if (rows.weight(row) != 0) {
+                counts[{shared ? 0 : observations.cells[row],
+                        static_cast<std::size_t>(rows.value.at(row)) - 1}] += rows.weight(row);
+            }
+        }
+        for (const auto& [place, count] : counts) {
+            places_.push_back(place.first * probabilities.size() + place.second);
+            counts_.push_back(count);
+        }
+    }
+
+    [[nodiscard]] Form form(std::size_t /*operand*/) const override { return Form::by_cell; }
+
+    double log_likelihood(Operands operands, bool with_gradient, Scratch& scratch) const override {
+        return probabilities_.sum_logs(operands, places_, counts_, with_gradient, scratch);
+    }
+
+private:
+    const Probabilities& probabilities_;
+    std::vector<std::size_t> places_;
+    std::vector<double> counts_;
+};
 
 class Categorical final : public Categories, public Conjugate {
 public:
@@ -24,6 +58,10 @@ public:
                 }
                 return record(rows, row, table.logs[table.place(row, index)]);
             });
+    }
+
+    [[nodiscard]] std::unique_ptr<Shortcut> bind(const Observations& observations) const override {
+        return std::make_unique<Counts>(probabilities_, observations);
     }
 
     [[nodiscard]] std::optional<BadValue> check(const Rows& rows) const override {

@@ -1,4 +1,5 @@
 #include "normal_forms.hpp"
+#include "normal_rows.hpp"
 #include "normal_summary.hpp"
 #include "vector_arguments.hpp"
 

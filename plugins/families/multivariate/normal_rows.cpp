@@ -1,77 +1,152 @@
 #include "normal_rows.hpp"
 
-#include <credence/detail/lists.hpp>
+#include <credence/detail/pack.hpp>
 #include <credence/sdk/algebra/dense.hpp>
-#include <credence/sdk/algebra/vectors.hpp>
+#include <credence/sdk/by_row.hpp>
 #include <credence/sdk/cholesky.hpp>
 #include <credence/sdk/special.hpp>
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
 
 namespace credence::families {
 namespace {
 
-bool is_lower_factor(std::span<const double> matrix, std::size_t size) {
-    for (std::size_t row = 0; row < size; ++row) {
-        for (std::size_t column = 0; column < size; ++column) {
-            const double element = matrix[row * size + column];
-            if (!std::isfinite(element) || (column > row && element != 0) ||
-                (column == row && element <= 0)) {
-                return false;
+/// So many rows stay in the cache.
+constexpr std::size_t rows_in_block = 64;
+
+/// Whitened by inverse(L), a row is standard normal, and its missing elements can move it along those columns
+/// of inverse(L). To integrate them out is to project those directions away, which costs far less than a
+/// factor for each pattern. Vectors are padded to whole Lanes.
+class Gaps {
+public:
+    Gaps(std::span<const double> factor, std::size_t size, bool with_moment, Scratch::Frame& frame)
+        : size_(size), stride_((size + Lanes::width - 1) / Lanes::width * Lanes::width),
+          columns_(algebra::zeros(frame, size * stride_)), basis_(frame.take(size * stride_)),
+          moment_(algebra::zeros(frame, with_moment ? size * stride_ : 0)),
+          row_(algebra::zeros(frame, stride_)) {
+        const auto inverse = algebra::zeros(frame, size * size);
+        for (std::size_t index = 0; index < size; ++index) {
+            inverse[index * (size + 1)] = 1;
+        }
+        solve_lower(factor, size, inverse);
+        for (std::size_t row = 0; row < size; ++row) {
+            for (std::size_t column = 0; column <= row; ++column) {
+                columns_[column * stride_ + row] = inverse[row * size + column];
             }
         }
     }
-    return true;
-}
 
-/// With its rows and columns reversed, a precision factorises as U U' for an upper U, and L is inverse(U').
-std::span<const double> factor_of_inverse(std::span<const double> precision, std::size_t size,
-                                          Scratch::Frame& frame) {
-    const auto root = frame.take(precision.size());
-    std::ranges::reverse_copy(precision, root.begin());
-    if (!is_symmetric(precision, size) || !factorize(root, size)) {
-        return {};
+    /// Projects a whitened row, whose elements lie `step` apart. Gives what its log density gains.
+    double remove(std::span<const double> value, double weight, double* whitened, std::size_t step) {
+        const auto alike = [](double one, double other) { return is_nan(one) == is_nan(other); };
+        if (!std::ranges::equal(value, pattern_, alike)) {
+            find_basis(value);
+        }
+        weight_ += weight;
+        Lanes(0).store(&row_[stride_ - Lanes::width]);
+        for (std::size_t index = 0; index < size_; ++index) {
+            row_[index] = whitened[index * step];
+        }
+        project(row_.data());
+        for (std::size_t index = 0; index < size_; ++index) {
+            whitened[index * step] = row_[index];
+        }
+        return gain_;
     }
-    std::ranges::reverse(root);
-    algebra::transpose({root.data(), size, size});
-    const auto factor = algebra::zeros(frame, root.size());
-    for (std::size_t place = 0; place < factor.size(); place += size + 1) {
-        factor[place] = 1;
-    }
-    solve_lower(root, size, factor);
-    return factor.first(is_lower_factor(factor, size) ? factor.size() : 0);
-}
 
-/// Replaces a square matrix by L' times it.
-void multiply_transposed(std::span<const double> factor, std::size_t size, std::span<double> matrix) {
-    for (std::size_t row = 0; row < size; ++row) {
-        algebra::scale(factor[row * (size + 1)], row_of(matrix, row, size));
-        for (std::size_t later = row + 1; later < size; ++later) {
-            algebra::add_multiple(factor[later * size + row], row_of(matrix, later, size),
-                                  row_of(matrix, row, size));
+    /// What is missing has a variance of 1 along each of its directions, which belongs in the moment.
+    void add_to(std::span<double> moment) {
+        add_basis();
+        for (std::size_t line = 0; line < size_; ++line) {
+            for (std::size_t other = 0; other <= line; ++other) {
+                moment[line * size_ + other] += moment_[line * stride_ + other];
+            }
         }
     }
-}
 
-/// Replaces a symmetric M by A M A', where `multiply` applies A.
-void on_both_sides(decltype(multiply_lower) multiply, std::span<const double> factor, std::size_t size,
-                   std::span<double> matrix) {
-    multiply(factor, size, matrix);
-    algebra::transpose({matrix.data(), size, size});
-    multiply(factor, size, matrix);
-}
+private:
+    [[nodiscard]] double dot(const double* left, const double* right) const {
+        Lanes total = 0;
+        for (std::size_t start = 0; start < stride_; start += Lanes::width) {
+            total += Lanes::load(left + start) * Lanes::load(right + start);
+        }
+        return sum(total);
+    }
 
-/// Neighbouring rows that miss the same elements. They are held an element to a line, so that the triangular
-/// solves run along the rows.
-class Run {
+    static void add(double amount, const double* from, double* to, std::size_t count) {
+        for (std::size_t start = 0; start < count; start += Lanes::width) {
+            (Lanes::load(to + start) + amount * Lanes::load(from + start)).store(to + start);
+        }
+    }
+
+    void project(double* vector) const {
+        for (std::size_t index = 0; index < rank_; ++index) {
+            add(-dot(&basis_[index * stride_], vector), &basis_[index * stride_], vector, stride_);
+        }
+    }
+
+    /// By modified Gram-Schmidt, from the last column, which has the most zeros.
+    void find_basis(std::span<const double> value) {
+        add_basis();
+        pattern_ = value;
+        rank_ = 0;
+        gain_ = 0;
+        for (std::size_t index = size_; index-- > 0;) {
+            if (is_nan(value[index])) {
+                // With 1 on the diagonal, squares can't overflow whatever the units.
+                const double diagonal = columns_[index * (stride_ + 1)];
+                std::ranges::fill(row_, 0);
+                add(1 / diagonal, &columns_[index * stride_], row_.data(), stride_);
+                project(row_.data());
+                const double length = std::sqrt(dot(row_.data(), row_.data()));
+                for (std::size_t start = 0; start < stride_; start += Lanes::width) {
+                    (Lanes::load(&row_[start]) * (1 / length)).store(&basis_[rank_ * stride_ + start]);
+                }
+                gain_ += log_sqrt_two_pi - std::log(diagonal * length);
+                ++rank_;
+            }
+        }
+    }
+
+    void add_basis() {
+        for (std::size_t line = 0; !moment_.empty() && weight_ != 0 && line < size_; ++line) {
+            for (std::size_t start = 0; start <= line; start += Lanes::width) {
+                Lanes total = 0;
+                for (std::size_t index = 0; index < rank_; ++index) {
+                    total += basis_[index * stride_ + line] * Lanes::load(&basis_[index * stride_ + start]);
+                }
+                double* place = &moment_[line * stride_ + start];
+                (Lanes::load(place) + weight_ * total).store(place);
+            }
+        }
+        weight_ = 0;
+    }
+
+    std::size_t size_;
+    std::size_t stride_;
+    std::span<double> columns_;
+    std::span<double> basis_;
+    std::span<double> moment_;
+    std::span<double> row_;
+    /// A row that misses what the basis stands for, and the weight of such rows that `moment_` lacks.
+    std::span<const double> pattern_;
+    std::size_t rank_ = 0;
+    double weight_ = 0;
+    double gain_ = 0;
+};
+
+/// Neighbouring rows. They are held an element to a line, so that the triangular solves run along the rows.
+class Block {
 public:
-    Run(const NormalArguments& arguments, const Rows& rows, std::size_t first, std::size_t count,
-        Scratch& scratch)
-        : arguments_(arguments), rows_(rows), first_(first), count_(count), size_(arguments.size()),
-          frame_(scratch), pattern_(row_of(rows.value.values, first, size_)),
-          standard_(frame_.take(size_ * count)), weights_(frame_.take(count)) {}
+    Block(const NormalArguments& arguments, const Rows& rows, std::size_t first, Scratch& scratch)
+        : arguments_(arguments), rows_(rows), first_(first),
+          count_(std::min(rows_in_block, rows.count - first)), size_(arguments.size()), frame_(scratch),
+          standard_(frame_.take(size_ * count_)), weights_(frame_.take(count_)) {}
 
-    double log_density(std::span<const double> factor, double log_determinant_root) {
+    /// `gaps` is null if no row has any.
+    double log_density(std::span<const double> factor, double constant, Gaps* gaps) {
         for (std::size_t row = 0; row < count_; ++row) {
             const auto value = row_of(rows_.value.values, first_ + row, size_);
             const Operand mean = arguments_.mean(rows_.operands, first_ + row);
@@ -80,17 +155,18 @@ public:
             }
         }
         solve_lower(factor, size_, standard_);
-        const auto observed =
-            static_cast<double>(size_ - std::count_if(pattern_.begin(), pattern_.end(), is_nan));
-        const double constant = -observed * log_sqrt_two_pi - log_determinant_root;
         double total = 0;
         for (std::size_t row = 0; row < count_; ++row) {
+            const auto value = row_of(rows_.value.values, first_ + row, size_);
+            weights_[row] = rows_.weight(first_ + row);
+            const double gain = gaps != nullptr && std::ranges::any_of(value, is_nan)
+                                    ? gaps->remove(value, weights_[row], &standard_[row], count_)
+                                    : 0;
             double squares = 0;
             for (std::size_t index = 0; index < size_; ++index) {
                 squares += square(standard_[index * count_ + row]);
             }
-            total += record(rows_, first_ + row, constant - squares / 2);
-            weights_[row] = rows_.weight(first_ + row);
+            total += record(rows_, first_ + row, constant + gain - squares / 2);
             for (std::size_t index = 0; index < size_ && !std::isfinite(squares); ++index) {
                 standard_[index * count_ + row] = 0;
             }
@@ -98,32 +174,39 @@ public:
         return total;
     }
 
-    /// After `log_density`. Adds to `moment`, unless it is empty.
+    /// After `log_density`. Adds to the lower triangle of `moment`, unless it is empty.
     void add_gradient(std::span<const double> factor, std::span<double> moment) {
         const auto weighted = frame_.take(standard_.size());
-        double weight = 0;
-        for (std::size_t row = 0; row < count_; ++row) {
-            weight += weights_[row];
-            for (std::size_t index = 0; index < size_; ++index) {
-                weighted[index * count_ + row] = weights_[row] * standard_[index * count_ + row];
+        for (std::size_t index = 0; index < size_; ++index) {
+            for (std::size_t start = 0; start < count_; start += Lanes::width) {
+                const std::size_t filled = Lanes::filled(start, count_);
+                (Lanes::load(&weights_[start], filled, 0) *
+                 Lanes::load(&standard_[index * count_ + start], filled, 0))
+                    .store(&weighted[index * count_ + start], filled);
             }
         }
+        const double weight = std::accumulate(weights_.begin(), weights_.end(), 0.0);
         for (std::size_t line = 0; line < size_ && !moment.empty(); ++line) {
-            for (std::size_t other = 0; other <= line; ++other) {
-                const double product = count_ == 1 ? weighted[line] * standard_[other]
-                                                   : algebra::dot(weighted.subspan(line * count_, count_),
-                                                                  standard_.subspan(other * count_, count_));
-                moment[other * size_ + line] = moment[line * size_ + other] += product;
+            for (std::size_t other = 0; other <= line; other += 4) {
+                const auto at = [&](std::size_t next) {
+                    return &standard_[std::min(other + next, line) * count_];
+                };
+                const auto products = detail::dot_products({at(0), at(1), at(2), at(3)},
+                                                           weighted.subspan(line * count_, count_));
+                for (std::size_t next = 0; next < 4 && other + next <= line; ++next) {
+                    moment[line * size_ + other + next] += products[next];
+                }
             }
-            moment[line * (size_ + 1)] -= is_nan(pattern_[line]) ? 0 : weight;
+            moment[line * (size_ + 1)] -= weight;
         }
         solve_transposed(factor, size_, weighted);
         for (std::size_t row = 0; row < count_; ++row) {
             const Operand value = row_of(rows_.value, first_ + row, size_);
             const Operand mean = arguments_.mean(rows_.operands, first_ + row);
             for (std::size_t index = 0; index < size_; ++index) {
-                mean.add_gradient(index, weighted[index * count_ + row]);
-                value.add_gradient(index, -weighted[index * count_ + row]);
+                const double pull = is_nan(value.values[index]) ? 0 : weighted[index * count_ + row];
+                mean.add_gradient(index, pull);
+                value.add_gradient(index, -pull);
             }
         }
     }
@@ -135,141 +218,47 @@ private:
     std::size_t count_;
     std::size_t size_;
     Scratch::Frame frame_;
-    std::span<const double> pattern_;
     std::span<double> standard_;
     std::span<double> weights_;
 };
 
-std::size_t run_length(const Rows& rows, std::size_t first, std::size_t size) {
-    const auto pattern = row_of(rows.value.values, first, size);
-    const auto alike = [](double one, double other) { return is_nan(one) == is_nan(other); };
-    std::size_t end = first + 1;
-    while (end < rows.count &&
-           std::equal(pattern.begin(), pattern.end(), row_of(rows.value.values, end, size).begin(), alike)) {
-        ++end;
-    }
-    return end - first;
-}
-
-double record_impossible(const Rows& rows, std::size_t first, std::size_t count) {
-    double total = 0;
-    for (std::size_t row = first; row < first + count; ++row) {
-        total += record(rows, row, -infinity);
-    }
-    return total;
-}
-
-/// The observed elements' moment gives twice the derivative G by the covariance; that by its factor is 2 G L.
-/// For a precision, 2 L' G L stands in for the moment of whole rows.
-void add_partial_gradient(const NormalArguments& arguments, Operands operands, std::span<const double> factor,
-                          std::span<const double> observed, std::span<double> moment) {
-    if (arguments.kind() == NormalArguments::Kind::covariance) {
-        arguments.add_matrix_gradient(operands, observed, moment);
-        return;
-    }
-    const std::size_t size = arguments.size();
-    const auto gradient = operands[arguments.matrix_operand()].gradient;
-    solve_both_sides(observed, size, moment);
-    if (arguments.kind() == NormalArguments::Kind::precision) {
-        on_both_sides(multiply_transposed, factor, size, moment);
-        arguments.add_matrix_gradient(operands, factor, moment);
-        return;
-    }
-    for (std::size_t row = 0; row < size; ++row) {
-        for (std::size_t inner = 0; inner < size; ++inner) {
-            for (std::size_t column = 0; column <= std::min(row, inner); ++column) {
-                gradient[row * size + column] += moment[row * size + inner] * factor[inner * size + column];
-            }
-        }
-    }
-}
-
 } // namespace
-
-NormalArguments::NormalArguments(const Given& mean, const Given& matrix, Kind kind)
-    : mean_(mean.operand), matrix_(matrix.operand), size_(matrix.shape.axes.back().size), kind_(kind) {
-    if (matrix.values) {
-        Scratch scratch;
-        Scratch::Frame frame(scratch);
-        const auto found = factor(*matrix.values, frame);
-        fixed_factor_.assign(found.begin(), found.end());
-    }
-}
-
-std::span<const double> NormalArguments::factor(std::span<const double> matrix, Scratch::Frame& frame) const {
-    if (kind_ == Kind::precision) {
-        return factor_of_inverse(matrix, size_, frame);
-    }
-    if (is_factor()) {
-        return matrix.first(is_lower_factor(matrix, size_) ? matrix.size() : 0);
-    }
-    const auto result = frame.take(matrix.size());
-    std::copy(matrix.begin(), matrix.end(), result.begin());
-    return result.first(is_symmetric(matrix, size_) && factorize(result, size_) ? result.size() : 0);
-}
-
-std::span<const double> NormalArguments::factor(Operands operands, Scratch::Frame& frame) const {
-    return fixed_factor_.empty() ? factor(operands[matrix_].values, frame) : fixed_factor_;
-}
-
-void NormalArguments::add_matrix_gradient(Operands operands, std::span<const double> factor,
-                                          std::span<double> moment) const {
-    // By the factor: the lower triangle of inverse(L') M. By the covariance: inverse(L') M inverse(L) / 2.
-    // By the precision: -L M L' / 2.
-    if (kind_ == Kind::precision) {
-        on_both_sides(multiply_lower, factor, size_, moment);
-    } else {
-        (is_factor() ? solve_transposed : solve_both_sides)(factor, size_, moment);
-    }
-    const double share = is_factor() ? 1 : kind_ == Kind::covariance ? 0.5 : -0.5;
-    const auto gradient = operands[matrix_].gradient;
-    for (std::size_t row = 0; row < size_; ++row) {
-        for (std::size_t column = 0; column < (is_factor() ? row + 1 : size_); ++column) {
-            gradient[row * size_ + column] += moment[row * size_ + column] * share;
-        }
-    }
-}
 
 double normal_log_density(const NormalArguments& arguments, const Rows& rows, Scratch& scratch) {
     const std::size_t size = arguments.size();
     Scratch::Frame frame(scratch);
     const auto factor = arguments.factor(rows.operands, frame);
-    if (factor.empty()) {
-        return record_impossible(rows, 0, rows.count);
-    }
-    const double log_determinant_root = log_diagonal(factor, size);
-    const std::size_t moment_size =
-        wants_gradient(rows, rows.operands[arguments.matrix_operand()]) ? factor.size() : 0;
-    const auto complete_moment = frame.take(moment_size);
-    const auto partial_moment = frame.take(moment_size);
-    const auto observed = frame.take(factor.size());
-    std::fill(complete_moment.begin(), complete_moment.end(), 0.0);
-
     double total = 0;
-    for (std::size_t first = 0, count = 0; first < rows.count; first += count) {
-        count = run_length(rows, first, size);
-        const auto pattern = row_of(rows.value.values, first, size);
-        Run run(arguments, rows, first, count, scratch);
-        if (std::none_of(pattern.begin(), pattern.end(), is_nan)) {
-            total += run.log_density(factor, log_determinant_root);
-            if (rows.with_gradient) {
-                run.add_gradient(factor, complete_moment);
-            }
-        } else if (observed_factor(factor, pattern, observed)) {
-            total += run.log_density(observed, log_diagonal(observed, size));
-            if (rows.with_gradient) {
-                std::fill(partial_moment.begin(), partial_moment.end(), 0.0);
-                run.add_gradient(observed, partial_moment);
-            }
-            if (moment_size > 0) {
-                add_partial_gradient(arguments, rows.operands, factor, observed, partial_moment);
-            }
-        } else {
-            total += record_impossible(rows, first, count);
+    if (factor.empty()) {
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            total += record(rows, row, -infinity);
+        }
+        return total;
+    }
+    const double constant = -static_cast<double>(size) * log_sqrt_two_pi - log_diagonal(factor, size);
+    const auto moment = algebra::zeros(
+        frame, wants_gradient(rows, rows.operands[arguments.matrix_operand()]) ? factor.size() : 0);
+    std::optional<Gaps> gaps;
+    if (std::ranges::any_of(rows.value.values, is_nan)) {
+        gaps.emplace(factor, size, !moment.empty(), frame);
+    }
+    for (std::size_t first = 0; first < rows.count; first += rows_in_block) {
+        Block block(arguments, rows, first, scratch);
+        total += block.log_density(factor, constant, gaps ? &*gaps : nullptr);
+        if (rows.with_gradient) {
+            block.add_gradient(factor, moment);
         }
     }
-    if (moment_size > 0) {
-        arguments.add_matrix_gradient(rows.operands, factor, complete_moment);
+    if (!moment.empty()) {
+        if (gaps) {
+            gaps->add_to(moment);
+        }
+        for (std::size_t line = 1; line < size; ++line) {
+            for (std::size_t other = 0; other < line; ++other) {
+                moment[other * size + line] = moment[line * size + other];
+            }
+        }
+        arguments.add_matrix_gradient(rows.operands, factor, moment);
     }
     return total;
 }

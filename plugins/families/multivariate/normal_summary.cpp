@@ -1,4 +1,5 @@
 #include "normal_summary.hpp"
+#include "normal_rows.hpp"
 
 #include <credence/detail/lists.hpp>
 #include <credence/sdk/cholesky.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "normal_rows.hpp"
+#include "normal_arguments.hpp"
 
 #include <credence/likelihood.hpp>
 

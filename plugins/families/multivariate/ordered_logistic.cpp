@@ -7,10 +7,7 @@ namespace {
 
 struct LogisticNoise {
     template <class T> static T log_cdf(const T& z) { return -softplus(-z); }
-    /// A product in which nothing cancels. The density is its log.
-    static double between(double eta, double low, double high) {
-        return -inv_logit(high - eta) * inv_logit(eta - low) * std::expm1(low - high);
-    }
+    static Lanes cdf(Lanes z) { return inv_logit(z); }
 };
 
 class OrderedLogistic final : public RankedCategories<LogisticNoise> {

@@ -29,7 +29,7 @@ template <class T> T log_between(const T& eta, const T& low, const T& high) {
 
 struct NormalNoise {
     template <class T> static T log_cdf(const T& z) { return log_normal_cdf(z); }
-    static double between(double eta, double low, double high) { return exp(log_between(eta, low, high)); }
+    static Lanes cdf(Lanes z) { return normal_cdf(z); }
 };
 
 class OrderedProbit final : public RankedCategories<NormalNoise> {

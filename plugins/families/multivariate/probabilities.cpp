@@ -2,6 +2,7 @@
 
 #include "vector_arguments.hpp"
 
+#include <credence/sdk/algebra/vectors.hpp>
 #include <credence/sdk/lanes.hpp>
 #include <credence/sdk/vector_supports.hpp>
 
@@ -47,13 +48,18 @@ Probabilities::Table Probabilities::evaluate(Operands operands, Scratch::Frame& 
     const std::size_t rows = values.size() / width_;
     const Table table{frame.take(rows * size_), frame.take(rows * size_), rows, size_};
     const auto target = linked_ ? table.logs : table.plain;
-    for (std::size_t row = 0; row < rows; ++row) {
-        auto own = values.subspan(row * width_, width_);
-        const std::array pair{own[0], linked_ ? 0 : 1 - own[0]};
-        own = width_ < size_ ? pair : own;
-        const bool valid = linked_ || is_simplex(own);
-        for (std::size_t alternative = 0; alternative < size_; ++alternative) {
-            target[alternative * rows + row] = valid ? own[alternative] : not_a_number;
+    for (std::size_t alternative = 0; alternative < size_; ++alternative) {
+        for (std::size_t row = 0; row < rows; ++row) {
+            target[alternative * rows + row] = alternative < width_ ? values[row * width_ + alternative]
+                                               : linked_            ? 0
+                                                                    : 1 - values[row];
+        }
+    }
+    for (std::size_t row = 0; !linked_ && row < rows; ++row) {
+        const bool valid = width_ < size_ ? values[row] >= 0 && values[row] <= 1
+                                          : is_simplex(values.subspan(row * width_, width_));
+        for (std::size_t alternative = 0; !valid && alternative < size_; ++alternative) {
+            target[alternative * rows + row] = not_a_number;
         }
     }
     if (linked_) {
@@ -113,6 +119,38 @@ void Probabilities::add_plain_gradient(Operands operands, std::size_t row, std::
         const auto gradient = row_of(operands[operand_].gradient, row, width_);
         gradient[alternative < width_ ? alternative : 0] += alternative < width_ ? amount : -amount;
     }
+}
+
+double Probabilities::sum_logs(Operands operands, std::span<const std::size_t> places,
+                               std::span<const double> counts, bool with_gradient, Scratch& scratch) const {
+    Scratch::Frame frame(scratch);
+    const auto [values, all_gradient] = operands[operand_];
+    const auto gradient = all_gradient.first(with_gradient ? all_gradient.size() : 0);
+    const auto logs = frame.take(places.size());
+    const Table table = linked_ ? evaluate(operands, frame) : Table{};
+    for (std::size_t row = 0, next = 0; next < places.size(); ++row) {
+        const std::size_t first = row * size_;
+        if (!linked_ && places[next] < first + size_ && !is_simplex(values.subspan(first, size_))) {
+            return -infinity;
+        }
+        double total = 0;
+        for (; next < places.size() && places[next] < first + size_; ++next) {
+            const std::size_t place = places[next];
+            logs[next] = linked_ ? table.logs[table.place(row, place - first)] : values[place];
+            total += counts[next];
+            if (!gradient.empty()) {
+                gradient[place] += linked_ ? counts[next] : counts[next] / values[place];
+            }
+        }
+        for (std::size_t index = 0; linked_ && total != 0 && !gradient.empty() && index < size_; ++index) {
+            gradient[first + index] -= total * table.plain[table.place(row, index)];
+        }
+    }
+    if (!linked_) {
+        map_lanes(logs, logs, [](Lanes probability) { return log(probability); });
+    }
+    const double sum = algebra::dot(logs, counts);
+    return std::isnan(sum) ? -infinity : sum;
 }
 
 std::optional<BadValue> Probabilities::check(Operands operands) const {

@@ -58,6 +58,10 @@ public:
         return total;
     }
 
+    /// The sum of the counts times the log probabilities at those places of the operand, which are in order.
+    double sum_logs(Operands operands, std::span<const std::size_t> places, std::span<const double> counts,
+                    bool with_gradient, Scratch& scratch) const;
+
     [[nodiscard]] std::optional<BadValue> check(Operands operands) const;
 
 private:

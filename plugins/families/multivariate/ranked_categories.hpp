@@ -2,12 +2,13 @@
 
 #include "categories.hpp"
 
+#include <credence/sdk/detail/row_loop.hpp>
 #include <credence/sdk/special.hpp>
 
 namespace credence::families {
 
 /// The category is the stretch between cutpoints into which `eta` plus symmetric noise falls. `Noise` gives
-/// `log_cdf(z)` of a dual number, and `between(eta, low, high)`, a category's probability.
+/// `log_cdf(z)` of a dual number, and `cdf(z)` on Lanes.
 template <class Noise> class RankedCategories : public Categories {
 public:
     explicit RankedCategories(const Call& call)
@@ -41,14 +42,32 @@ private:
         const std::size_t count =
             std::max(eta_of(operands).values.size(), cutpoints_of(operands).values.size() / width());
         const Probabilities::Table table{frame.take(count * size()), {}, count, size()};
-        for (std::size_t row = 0; row < count; ++row) {
-            const auto cuts = row_of(cutpoints_of(operands).values, row, width());
-            const double eta = eta_of(operands).at(row);
-            const bool sound = valid(cuts) && std::isfinite(eta);
+        const auto all_cuts = cutpoints_of(operands).values;
+        const bool shared = all_cuts.size() == width();
+        const detail::InputStream etas(eta_of(operands), false);
+        for (std::size_t start = 0; start < count; start += Lanes::width) {
+            const std::size_t filled = Lanes::filled(start, count);
+            const Lanes eta = etas.read(start, filled);
+            const auto by_row = [&](auto read) {
+                Lanes numbers = read(row_of(all_cuts, start, width()));
+                for (std::size_t lane = 1; !shared && lane < filled; ++lane) {
+                    numbers.pack[lane] = read(row_of(all_cuts, start + lane, width()));
+                }
+                return numbers;
+            };
+            const Lanes::Mask sound =
+                abs(eta) < infinity && by_row([](auto cuts) { return valid(cuts) ? 1 : 0; }) > 0;
+            // The smaller tail at each cutpoint keeps its digits.
+            Lanes low = -1;
+            Lanes low_tail = 0;
             for (std::size_t index = 0; index < size(); ++index) {
-                table.plain[table.place(row, index)] =
-                    sound ? Noise::between(eta, cut_below(cuts, index), cut_above(cuts, index))
-                          : not_a_number;
+                const Lanes high = index < width() ? by_row([&](auto cuts) { return cuts[index]; }) - eta : 1;
+                const Lanes high_tail = index < width() ? Noise::cdf(-abs(high)) : 0;
+                const Lanes mass =
+                    select(low < 0 && high >= 0, 1 - low_tail - high_tail, abs(low_tail - high_tail));
+                select(sound, mass, not_a_number).store(&table.plain[table.place(start, index)], filled);
+                low = high;
+                low_tail = high_tail;
             }
         }
         return table;

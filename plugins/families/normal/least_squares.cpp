@@ -7,27 +7,27 @@
 
 namespace credence::families {
 
-LeastSquares::LeastSquares(const Affine& affine, std::span<const Row> rows)
+LeastSquares::LeastSquares(const Affine& affine, std::size_t count, const Rows& rows)
     : size_(affine.coefficient_count), stride_((size_ / Lanes::width + 1) * Lanes::width), centre_(size_) {
-    factor(affine, rows);
+    factor(affine, count, rows);
     double explained = 0;
     for (std::size_t row = 0; row < size_; ++row) {
         explained = std::max(explained, std::abs(by_rows_[row * stride_ + size_]));
     }
     if (explained > 1e3 * std::abs(by_rows_[size_ * stride_ + size_])) {
         move_centre_to_fit();
-        factor(affine, rows);
+        factor(affine, count, rows);
     }
 }
 
-void LeastSquares::factor(const Affine& affine, std::span<const Row> rows) {
+void LeastSquares::factor(const Affine& affine, std::size_t count, const Rows& rows) {
     // Each block of rows goes below the R of the earlier ones. Shorter blocks would redo R more often.
-    const std::size_t block_rows = std::min<std::size_t>(1024, rows.size());
+    const std::size_t block_rows = std::min<std::size_t>(1024, count);
     std::vector<double> numbers((size_ + 1 + block_rows) * (size_ + 1));
     const algebra::Matrix stack{numbers.data(), size_ + 1 + block_rows, size_ + 1};
-    for (std::size_t start = 0; start < rows.size(); start += block_rows) {
-        for (std::size_t place = 0; place < std::min(block_rows, rows.size() - start); ++place) {
-            const Row& row = rows[start + place];
+    for (std::size_t start = 0; start < count; start += block_rows) {
+        for (std::size_t place = 0; place < std::min(block_rows, count - start); ++place) {
+            const Row row = rows(start + place);
             long double residual = static_cast<long double>(row.target) - affine.offset(row.index);
             for (const Affine::Term& term : affine.terms) {
                 const std::size_t column = term.column(row.index);

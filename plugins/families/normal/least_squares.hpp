@@ -3,6 +3,7 @@
 #include <credence/affine.hpp>
 #include <credence/scratch.hpp>
 
+#include <functional>
 #include <span>
 
 namespace credence::families {
@@ -20,14 +21,16 @@ public:
         double target_rest;
     };
 
-    LeastSquares(const Affine& affine, std::span<const Row> rows);
+    using Rows = std::function<Row(std::size_t number)>;
+
+    LeastSquares(const Affine& affine, std::size_t count, const Rows& rows);
 
     /// Adds `slope` times the sum's derivatives to `gradient`, unless that is empty.
     double sum_of_squares(std::span<const double> coefficients, double slope, std::span<double> gradient,
                           Scratch& scratch) const;
 
 private:
-    void factor(const Affine& affine, std::span<const Row> rows);
+    void factor(const Affine& affine, std::size_t count, const Rows& rows);
     void move_centre_to_fit();
 
     std::size_t size_;

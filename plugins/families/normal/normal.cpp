@@ -33,12 +33,21 @@ struct Normal {
     static MeanAndVariance moments_within(double lower, double upper, double mean, double sd) {
         const double from = (lower - mean) / sd;
         const double to = (upper - mean) / sd;
+        // Short of the far tails, a bound on one side needs no logs.
+        const double kept = to == infinity && from < 20     ? normal_cdf(-from)
+                            : from == -infinity && to > -20 ? normal_cdf(to)
+                                                            : 1;
         const double log_mass =
-            log_between(from, to, [](Tail tail, double z) { return log_tail(tail, z, 0.0, 1.0); });
-        const auto height = [&](double z) { return exp(log_standard_normal(z) - log_mass); };
-        const auto moment = [&](double z) { return std::isfinite(z) ? z * height(z) : 0; };
+            kept < 1 ? 0
+                     : log_between(from, to, [](Tail tail, double z) { return log_tail(tail, z, 0.0, 1.0); });
+        const auto height = [&](double z) {
+            return std::isinf(z) ? 0 : exp(log_standard_normal(z) - log_mass) / kept;
+        };
+        const double at_from = height(from);
+        const double at_to = height(to);
+        const auto moment = [](double z, double at) { return std::isfinite(z) ? z * at : 0; };
         const MeanAndVariance standard =
-            from_raw_moments(height(from) - height(to), 1 + moment(from) - moment(to));
+            from_raw_moments(at_from - at_to, 1 + moment(from, at_from) - moment(to, at_to));
         return {mean + sd * standard.mean, sd * sd * standard.variance};
     }
     static double mode(double mean, double /*sd*/) { return mean; }

@@ -17,6 +17,16 @@ bool safe(double x) {
 
 /// The weighted outcomes of each cell. Their mean is `anchors + shifts`, so no digit of it is lost.
 struct Cells {
+    [[nodiscard]] std::size_t size() const { return anchors.size(); }
+    [[nodiscard]] std::size_t first_row(std::size_t cell) const {
+        return first_rows.empty() ? cell : first_rows[cell];
+    }
+    void fill_out() {
+        shifts.resize(size());
+        squares.resize(size());
+    }
+
+    /// If each row is a cell, these are empty, and so are `shifts` and `squares` until `fill_out`.
     std::vector<std::size_t> first_rows;
     std::vector<double> weights;
     std::vector<double> anchors;
@@ -30,11 +40,18 @@ struct Cells {
 
 std::optional<Cells> summarize(const Observations& observations, bool logged) {
     const Rows& rows = observations.rows;
-    const std::vector<double> zeros(observations.cell_count);
-    Cells cells{{}, zeros, zeros, zeros, zeros};
+    const bool grouped = observations.cell_count < rows.count;
+    Cells cells{{},
+                std::vector<double>(observations.cell_count),
+                std::vector<double>(observations.cell_count),
+                {},
+                {}};
+    if (grouped) {
+        cells.fill_out();
+    }
     for (std::size_t row = 0; row < rows.count; ++row) {
         const std::size_t cell = observations.cells[row];
-        if (cell == cells.first_rows.size()) {
+        if (grouped && cell == cells.first_rows.size()) {
             cells.first_rows.push_back(row);
         }
         const double weight = rows.weight(row);
@@ -48,10 +65,12 @@ std::optional<Cells> summarize(const Observations& observations, bool logged) {
         // West's (1979) update of a weighted mean and sum of squares.
         const double before = cells.weights[cell];
         cells.anchors[cell] = before == 0 ? outcome : cells.anchors[cell];
-        const double gap = outcome - cells.anchors[cell] - cells.shifts[cell];
         cells.weights[cell] += weight;
-        cells.shifts[cell] += gap * weight / cells.weights[cell];
-        cells.squares[cell] += gap * gap * before * weight / cells.weights[cell];
+        if (grouped) {
+            const double gap = outcome - cells.anchors[cell] - cells.shifts[cell];
+            cells.shifts[cell] += gap * weight / cells.weights[cell];
+            cells.squares[cell] += gap * gap * before * weight / cells.weights[cell];
+        }
         cells.weight += weight;
         cells.constant -= logged ? weight * outcome : 0;
     }
@@ -64,7 +83,10 @@ struct Spread {
     std::size_t operand = 0;
     bool known = false;
     Shortcut::Form form = Shortcut::Form::by_row;
+    /// One may serve all.
     std::vector<double> units{};
+
+    [[nodiscard]] double unit(std::size_t cell) const { return Operand{units}.at(cell); }
 };
 
 std::optional<Spread> factor_spread(const Observations& observations, const Cells& cells, std::size_t sd) {
@@ -83,7 +105,8 @@ std::optional<Spread> factor_spread(const Observations& observations, const Cell
         units = affine.terms[0];
         spread.form = Shortcut::Form::coefficients;
     }
-    for (const std::size_t row : cells.first_rows) {
+    for (std::size_t cell = 0; cell < (units.factors.size() == 1 ? 1 : cells.size()); ++cell) {
+        const std::size_t row = cells.first_row(cell);
         if (!(units.factor(row) > 0 && safe(units.factor(row)))) {
             return {};
         }
@@ -99,8 +122,11 @@ public:
         : mean_(mean), sd_(spread.operand), mean_form_(mean_form), sd_form_(spread.form),
           known_(spread.known), weight_(cells.weight), constant_(cells.constant) {
         for (std::size_t cell = 0; cell < spread.units.size(); ++cell) {
-            constant_ -= cells.weights[cell] * log(spread.units[cell]);
-            within_ += cells.squares[cell] / square(spread.units[cell]);
+            constant_ -=
+                (spread.units.size() == 1 ? cells.weight : cells.weights[cell]) * log(spread.units[cell]);
+        }
+        for (std::size_t cell = 0; cell < cells.squares.size(); ++cell) {
+            within_ += cells.squares[cell] / square(spread.unit(cell));
         }
     }
 
@@ -144,7 +170,7 @@ public:
     CellMeans(const Cells& cells, const Spread& spread, std::size_t mean)
         : OneScale(cells, spread, mean, Form::by_cell), anchors_(cells.anchors), shifts_(cells.shifts) {
         for (std::size_t cell = 0; cell < anchors_.size(); ++cell) {
-            precisions_.push_back(cells.weights[cell] / square(spread.units[cell]));
+            precisions_.push_back(cells.weights[cell] / square(spread.unit(cell)));
         }
     }
 
@@ -175,18 +201,13 @@ private:
 class Regression final : public OneScale {
 public:
     Regression(const Cells& cells, const Spread& spread, std::size_t mean, const Affine& affine)
-        : OneScale(cells, spread, mean, Form::coefficients), squares_(affine, rows_of(cells, spread)) {}
+        : OneScale(cells, spread, mean, Form::coefficients),
+          squares_(affine, cells.size(), [&](std::size_t cell) {
+              return LeastSquares::Row{cells.first_row(cell), sqrt(cells.weights[cell]) / spread.unit(cell),
+                                       cells.anchors[cell], cells.shifts.empty() ? 0 : cells.shifts[cell]};
+          }) {}
 
 private:
-    static std::vector<LeastSquares::Row> rows_of(const Cells& cells, const Spread& spread) {
-        std::vector<LeastSquares::Row> rows;
-        for (std::size_t cell = 0; cell < cells.weights.size(); ++cell) {
-            rows.push_back({cells.first_rows[cell], sqrt(cells.weights[cell]) / spread.units[cell],
-                            cells.anchors[cell], cells.shifts[cell]});
-        }
-        return rows;
-    }
-
     double between(const Operand& mean, double slope, Scratch& scratch) const override {
         return squares_.sum_of_squares(mean.values, slope, mean.gradient, scratch);
     }
@@ -252,6 +273,7 @@ std::unique_ptr<Shortcut> bind_normal(const Observations& observations, std::siz
     }
     const std::optional<Spread> spread = factor_spread(observations, *cells, sd);
     if (!spread) {
+        cells->fill_out();
         return std::make_unique<CellScales>(std::move(*cells), mean, sd);
     }
     if (observations.rows.operands[mean].values.empty() && observations.cell_count > 1) {
@@ -260,6 +282,7 @@ std::unique_ptr<Shortcut> bind_normal(const Observations& observations, std::siz
             return std::make_unique<Regression>(*cells, *spread, mean, affine);
         }
     }
+    cells->fill_out();
     return std::make_unique<CellMeans>(*cells, *spread, mean);
 }
 

@@ -93,9 +93,13 @@ private:
                 table.separator = separator_ ? *separator_ : separator_in(opening);
                 splitter.emplace(table.separator, take);
                 splitter->feed(opening.head);
-                piece = opening.body;
+                splitter->feed(opening.body);
+                for (Table::Column& column : table.columns) {
+                    column.cells.expect(file_size(file) / std::max<std::size_t>(piece.size(), 1) * 9 / 8);
+                }
+            } else {
+                splitter->feed(piece);
             }
-            splitter->feed(piece);
         });
         if (splitter && !splitter->finish()) {
             table.refuse_open_quote(splitter->line());

@@ -42,6 +42,7 @@ std::size_t RecordSplitter::parse(std::string_view text) {
 }
 
 void RecordSplitter::feed(std::string_view text) {
+    has_quotes_ = has_quotes_ || text.find('"') != std::string_view::npos;
     for (text.remove_prefix(parse(text)); !text.empty(); text.remove_prefix(parse(text))) {
         has_stray_quote_ = true;
         csv_set_opts(&parser_, lenient);
@@ -95,7 +96,7 @@ void RecordSplitter::end_record(int terminator) {
         cells_.push_back(trimmed({text_.data() + start, end - start}));
         start = end;
     }
-    const std::size_t inner_lines = count_line_ends(text_);
+    const std::size_t inner_lines = has_quotes_ ? count_line_ends(text_) : 0;
     take_({cells_, line_, inner_lines, has_stray_quote_});
     line_ += 1 + inner_lines;
     text_.clear();

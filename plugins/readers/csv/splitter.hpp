@@ -46,6 +46,8 @@ private:
     std::size_t line_ = 1;
     int last_terminator_ = 0;
     bool has_stray_quote_ = false;
+    /// Until the text has had one, no cell holds a line's end.
+    bool has_quotes_ = false;
     /// An exception may not unwind through libcsv, so it waits here.
     std::exception_ptr failure_;
 };

@@ -4,6 +4,7 @@
 
 #include <credence/detail/lists.hpp>
 
+#include <credence/step.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -149,18 +150,27 @@ DataSet read_table(const Places& origin, const TableOptions& options, const Want
     const bool trusts_corner = options.holds_labels(table->columns.front().name);
     const auto places = std::make_shared<const Places>(table->places);
     DataSet data{.notes = table->notes};
-    for (std::size_t index = 0; index < table->columns.size(); ++index) {
-        if (Table::Column& column = table->columns[index]; !column.name.empty()) {
-            const std::size_t place = column.place;
-            // Each column's text is freed as soon as it has been read.
-            data.variables.push_back(variable_of(*table, std::move(column), (*marks)[index], options));
-            if (origin.sheet) {
-                data.variables.back().place = [places, place, sheet = quote(*origin.sheet)](std::size_t row) {
-                    return fmt::format("sheet {}, cell {}", sheet,
-                                       Places::cell_name(places->line_of(row), place));
-                };
-            }
+    std::vector<std::size_t> named = indices(table->columns.size());
+    std::erase_if(named, [&](std::size_t index) { return table->columns[index].name.empty(); });
+    data.variables.resize(named.size());
+    const auto convert = [&](std::size_t number) {
+        Table::Column& column = table->columns[named[number]];
+        const std::size_t place = column.place;
+        // Each column's text is freed as soon as it has been read.
+        data.variables[number] = variable_of(*table, std::move(column), (*marks)[named[number]], options);
+        if (origin.sheet) {
+            data.variables[number].place = [places, place, sheet = quote(*origin.sheet)](std::size_t row) {
+                return fmt::format("sheet {}, cell {}", sheet,
+                                   Places::cell_name(places->line_of(row), place));
+            };
         }
+    };
+    // Starting threads takes longer than reading a small table.
+    constexpr std::size_t many_rows = 20'000;
+    if (table->row_count > many_rows) {
+        parallel_for(named.size(), convert);
+    } else {
+        std::ranges::for_each(indices(named.size()), convert);
     }
     if (!trusts_corner) {
         refuse_unnamed_totals(*table, corner, data);

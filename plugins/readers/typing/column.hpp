@@ -27,6 +27,8 @@ public:
         text_.append(cell).push_back('\0');
         ++count_;
     }
+    /// Makes room for so many times the cells that it has, which spares copying them as they grow.
+    void expect(std::size_t times) { text_.reserve(text_.size() * times); }
     /// Makes room for new cells of up to this many bytes.
     void reset(std::size_t bytes) {
         text_.clear();

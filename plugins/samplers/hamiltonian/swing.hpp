@@ -7,8 +7,9 @@ namespace credence::samplers {
 /// A Metropolis move to the far side of a normal that has the metric's shape: overrelaxation (Adler 1981),
 /// corrected as in the preconditioned Crank-Nicolson method. It leaves the target invariant.
 ///
-/// In a few dimensions a trajectory turns before it has crossed the posterior, and a draw is worth a third of
-/// an independent one. A swing costs one gradient and makes that good, if the posterior is nearly normal.
+/// In one or two dimensions a trajectory turns before it has crossed the posterior, and a draw is worth a
+/// third of an independent one. A swing costs one gradient and makes that good, if the posterior is nearly
+/// normal.
 class Swing {
 public:
     /// `dynamics` outlives it.

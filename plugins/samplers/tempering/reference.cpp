@@ -14,14 +14,24 @@ constexpr double reach = 10;
 
 Reference::Reference(const ChainSetup& setup)
     : target_(setup.target), centres_(setup.start.begin(), setup.start.end()),
-      spreads_(centres_.size(), reach), means_(centres_.size()), squares_(centres_.size()) {
+      spreads_(centres_.size(), reach), own_gradient_(centres_.size()), means_(centres_.size()),
+      squares_(centres_.size()) {
     if (setup.model != nullptr && undrawable_prior(*setup.model) == nullptr) {
         priors_.emplace(*setup.model);
     }
 }
 
-LogDensity Reference::evaluate(std::span<const double> position) {
-    const LogDensity density = target_.evaluate(position, {});
+LogDensity Reference::evaluate(std::span<const double> position, double beta, std::span<double> gradient) {
+    const LogDensity density = target_.evaluate(position, gradient);
+    if (!gradient.empty() && beta < 1 && std::isfinite(density.total())) {
+        const bool known = priors_ && target_.prior_gradient(position, own_gradient_);
+        for (std::size_t index = 0; index < position.size(); ++index) {
+            const double own = known
+                                   ? own_gradient_[index]
+                                   : (centres_[index] - position[index]) / spreads_[index] / spreads_[index];
+            gradient[index] = beta * gradient[index] + (1 - beta) * own;
+        }
+    }
     if (priors_) {
         return priors_->regroup(position, density);
     }

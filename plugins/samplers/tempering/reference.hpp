@@ -11,7 +11,8 @@ public:
     explicit Reference(const ChainSetup& setup);
 
     /// The reference's log density as `prior`, and what the posterior adds to that as `likelihood`.
-    LogDensity evaluate(std::span<const double> position);
+    /// `gradient`, unless it is empty, receives that of the density at the inverse temperature `beta`.
+    LogDensity evaluate(std::span<const double> position, double beta = 1, std::span<double> gradient = {});
     /// False if the draw has no position.
     bool draw(Random& random, std::span<double> position);
 
@@ -25,6 +26,7 @@ private:
     std::optional<PriorPath> priors_;
     std::vector<double> centres_;
     std::vector<double> spreads_;
+    std::vector<double> own_gradient_;
     // Welford's moments.
     std::vector<double> means_;
     std::vector<double> squares_;

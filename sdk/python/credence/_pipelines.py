@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 
 
 def read(pipeline: PathLike | Mapping[str, Any], data: object, seed: int | None, overrides: Mapping[str, object] | None,
-         plugins: Sequence[PathLike], writer: Writer) -> tuple[_core.Pipeline, list[Use]]:
+         plugins: Sequence[PathLike], writer: Writer, threads: int = 0) -> tuple[_core.Pipeline, list[Use]]:
     if isinstance(pipeline, Mapping):
         own = {"data": writer.with_arrays_named(pipeline["data"])} if "data" in pipeline else {}
         source, is_file = writer.text({**pipeline, **own}), False
@@ -30,7 +30,7 @@ def read(pipeline: PathLike | Mapping[str, Any], data: object, seed: int | None,
     settings = [f"{path}={writer.text(value)}" for path, value in (overrides or {}).items()]
     # A function may depend on anything, so only this run's successors reuse what it computed.
     options: dict[str, object] = {"seed": seed, "overrides": settings, "version": os.urandom(16).hex(),
-                                  "plugins": [os.fspath(folder) for folder in plugins]}
+                                  "plugins": [os.fspath(folder) for folder in plugins], "threads": threads}
     uses = [Use(likelihood) for likelihood in declared.values()]
     return _core.Pipeline.read(source, is_file, data_tables(data) + writer.tables, uses, options), uses
 
@@ -46,7 +46,7 @@ def run(pipeline: PathLike | Mapping[str, Any], data: object = None, *, seed: in
     if threads < 0:
         raise InputError(f"`threads` must be 0 or more, but it is {threads}")
     writer = Writer()
-    planned, uses = read(pipeline, data, seed, overrides, plugins, writer)
+    planned, uses = read(pipeline, data, seed, overrides, plugins, writer, threads)
     return Run(planned, Lineage(Folder.at(out), threads, progress, uses), writer.named, fresh)
 
 

@@ -52,7 +52,8 @@ public:
                                 .plugin_folders = {folders.begin(), folders.end()},
                                 .plugins = declare_likelihoods(likelihoods, calls),
                                 .tables = tables_of(tables),
-                                .plugins_version = options["version"].cast<std::string>()};
+                                .plugins_version = options["version"].cast<std::string>(),
+                                .threads = options["threads"].cast<std::size_t>()};
         const auto folder = std::filesystem::current_path();
         return {awaited(
                     *calls,

@@ -5,6 +5,7 @@
 #include <credence/sdk/centred.hpp>
 #include <credence/sdk/conditional.hpp>
 #include <credence/sdk/incomplete.hpp>
+#include <credence/sdk/lanes.hpp>
 #include <credence/sdk/smoother.hpp>
 #include <credence/sdk/weighted.hpp>
 
@@ -39,7 +40,7 @@ void OutcomeRows::follow(std::span<const double> observed) {
 }
 
 void OutcomeRows::set(std::span<const double> values, Random& groups, Random& noise) {
-    operands_ = evaluator_->operands(values, groups, noise);
+    use(evaluator_->operands(values, groups, noise));
 }
 
 template <class Work> void OutcomeRows::in_slices(Work work) {
@@ -57,13 +58,24 @@ void OutcomeRows::complete(Random& random, std::span<double> observed) {
 }
 
 void OutcomeRows::probabilities(std::size_t level, std::span<double> out) {
-    Scratch::Frame frame(scratch_);
-    const std::span<double> labels = frame.take(out.size());
-    std::ranges::fill(labels, static_cast<double>(level + 1));
-    const auto* weighted = distribution()->as<Weighted>();
-    const Distribution& of_one_row = weighted != nullptr ? weighted->unweighted() : *distribution();
-    of_one_row.log_density({out.size(), {labels}, operands_, {}, out}, scratch_);
-    std::ranges::transform(out, out.begin(), [](double log_chance) { return std::exp(log_chance); });
+    if (chances_.empty()) {
+        chances_.resize(response_.levels->labels.size() * size_);
+        Scratch::Frame frame(scratch_);
+        const std::span<double> labels = frame.take(size_);
+        const auto* weighted = distribution()->as<Weighted>();
+        const Distribution& of_one_row = weighted != nullptr ? weighted->unweighted() : *distribution();
+        for (std::size_t label = 0; label * size_ < chances_.size(); ++label) {
+            std::ranges::fill(labels, static_cast<double>(label + 1));
+            of_one_row.log_density(
+                {size_, {labels}, operands_, {}, std::span(chances_).subspan(label * size_, size_)},
+                scratch_);
+        }
+        for (std::size_t start = 0; start < chances_.size(); start += Lanes::width) {
+            const std::size_t count = Lanes::filled(start, chances_.size());
+            exp(Lanes::load(&chances_[start], count, 0)).store(&chances_[start], count);
+        }
+    }
+    std::copy_n(&chances_[level * size_], size_, out.begin());
 }
 
 void OutcomeRows::moments_of_labels(std::span<double> mean, std::span<double> variance) {

@@ -1,8 +1,10 @@
 #include <credence/sdk/detail/particles/mover.hpp>
 
 #include <credence/abilities.hpp>
+#include <credence/sdk/algebra/vectors.hpp>
 
 #include <algorithm>
+#include <numbers>
 #include <numeric>
 
 namespace credence {
@@ -10,6 +12,10 @@ namespace {
 
 constexpr std::size_t block_size = 50;
 constexpr double best_acceptance = 0.3;
+constexpr double best_glide_acceptance = 0.8;
+/// On a normal, a trajectory of this length ends where it has forgotten its start.
+constexpr double quarter_turn = std::numbers::pi / 2;
+constexpr double most_leapfrogs = 12;
 
 /// Each half of the population steps by a fit to the other: a fit to the particles that it moves would bias
 /// the evidence. `shares` serve as they are if that half holds too few.
@@ -100,16 +106,34 @@ std::string noncentering_advice(const Model& model) {
 
 struct Mover::Worker {
     Worker(const Model& model, std::size_t dimension)
-        : path(model), white(dimension), proposed_white(dimension), proposed(dimension) {}
+        : path(model), white(dimension), proposed_white(dimension), proposed(dimension), momentum(dimension),
+          force(dimension), prior_force(dimension) {}
 
     LogDensity evaluate(std::span<const double> position) {
         return path.regroup(position, path.evaluator().evaluate(position, {}));
+    }
+
+    /// At the white point. Fills `proposed`, and `force` with the tempered gradient by that point.
+    LogDensity find_force(const Student& student, double beta) {
+        proposed = white;
+        student.colour(proposed);
+        const LogDensity density = path.evaluator().evaluate(proposed, force);
+        if (beta != 1 && std::isfinite(density.total()) &&
+            path.evaluator().prior_gradient(proposed, prior_force)) {
+            algebra::scale(beta, force);
+            algebra::add_multiple(1 - beta, prior_force, force);
+        }
+        student.whiten_gradient(force);
+        return density;
     }
 
     PriorPath path;
     std::vector<double> white;
     std::vector<double> proposed_white;
     std::vector<double> proposed;
+    std::vector<double> momentum;
+    std::vector<double> force;
+    std::vector<double> prior_force;
 };
 
 Mover::Mover(const Model& model, StepContext& context, std::size_t most_moves)
@@ -198,6 +222,34 @@ double Mover::move(Population& population, std::size_t particle, const Student& 
     return total / static_cast<double>(moves);
 }
 
+double Mover::glide(Population& population, std::size_t particle, const Student& student, std::size_t steps,
+                    Worker& worker, Random& random) const {
+    const std::span<double> position = population.position(particle);
+    std::ranges::copy(position, worker.white.begin());
+    student.whiten(worker.white);
+    random.fill_normal(worker.momentum);
+    const auto energy = [&](const LogDensity& density) {
+        return algebra::dot(worker.momentum, worker.momentum) / 2 - tempered(density, beta_);
+    };
+    const double first_energy = energy(population.densities[particle]);
+    const double step_size = step_size_ * std::exp(0.2 * random.normal());
+    LogDensity density = worker.find_force(student, beta_);
+    for (std::size_t step = 0; step < steps && std::isfinite(density.total()); ++step) {
+        algebra::add_multiple(step == 0 ? step_size / 2 : step_size, worker.force, worker.momentum);
+        algebra::add_multiple(step_size, worker.momentum, worker.white);
+        density = worker.find_force(student, beta_);
+    }
+    algebra::add_multiple(step_size / 2, worker.force, worker.momentum);
+    density = worker.path.regroup(worker.proposed, density);
+    const double rise = energy(density) - first_energy;
+    const double probability = std::isfinite(rise) ? std::exp(-std::max(rise, 0.0)) : 0;
+    if (random.uniform() < probability) {
+        std::ranges::copy(worker.proposed, position.begin());
+        population.densities[particle] = density;
+    }
+    return probability;
+}
+
 Mover::Renewal Mover::renew(Population& population, const Weights& weights, std::size_t count, double beta,
                             Random& random) {
     beta_ = beta;
@@ -238,12 +290,26 @@ Mover::Renewal Mover::mix(Population& population,
     const double forgotten = 0.1 + 2 / std::sqrt(static_cast<double>(population.size()));
     Renewal renewal;
     while (!renewal.forgot && renewal.moves < most_moves_) {
-        const std::size_t moves = std::min(2 + renewal.moves / 4, most_moves_ - renewal.moves);
-        const double acceptance =
-            for_each(population, [&](std::size_t particle, Worker& worker, Random& own) {
-                return move(population, particle, fit_of(particle), moves, worker, own);
-            });
+        // Where the fit is so good that a stride forgets its start, a gradient has nothing to add.
+        const bool glides =
+            stride_ < 1 && renewal.moves + 3 <= most_moves_ && gradient_pays(model_, population.dimension);
+        std::size_t moves = glides ? 1 : std::min(2 + renewal.moves / 4, most_moves_ - renewal.moves);
+        double acceptance = for_each(population, [&](std::size_t particle, Worker& worker, Random& own) {
+            return move(population, particle, fit_of(particle), moves, worker, own);
+        });
         stride_ = std::clamp(stride_ * std::exp(3 * (acceptance - best_acceptance)), 1e-12, 3.0);
+        if (glides) {
+            const std::size_t steps =
+                std::min(static_cast<std::size_t>(
+                             std::clamp(std::round(quarter_turn / step_size_), 1.0, most_leapfrogs)),
+                         most_moves_ - renewal.moves - 2);
+            acceptance = for_each(population, [&](std::size_t particle, Worker& worker, Random& own) {
+                return glide(population, particle, fit_of(particle), steps, worker, own);
+            });
+            step_size_ =
+                std::clamp(step_size_ * std::exp(1.5 * (acceptance - best_glide_acceptance)), 1e-12, 1.0);
+            moves += steps + 1;
+        }
         after = features_of(population, fit_of(0), origin);
         const std::vector<double> memories = correlations(before, after, width);
         renewal = {renewal.moves + moves, renewal.acceptance + acceptance * static_cast<double>(moves),

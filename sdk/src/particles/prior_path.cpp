@@ -7,6 +7,12 @@
 
 namespace credence {
 
+bool gradient_pays(const Model& model, std::size_t dimension) {
+    constexpr std::size_t fewest_dimensions = 8;
+    return dimension >= fewest_dimensions && model.term_without_gradient() == nullptr &&
+           std::ranges::all_of(model.terms(), [](const Term& term) { return term.jumps.empty(); });
+}
+
 const Term* undrawable_prior(const Model& model) {
     for (const Term& term : model.terms()) {
         if (term.role == Term::Role::prior &&

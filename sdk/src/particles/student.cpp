@@ -1,5 +1,6 @@
 #include <credence/sdk/detail/particles/student.hpp>
 
+#include <credence/sdk/algebra/vectors.hpp>
 #include <credence/sdk/cholesky.hpp>
 
 #include <algorithm>
@@ -21,9 +22,15 @@ Student::Student(const Population& population, std::span<const double> weights)
       scales_(population.dimension) {
     const auto dimension = static_cast<double>(population.dimension);
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    const bool correlated =
-        population.dimension <= most_correlated && total * total / square_of(weights) > 3 * dimension;
-    fit(population, weights, total, correlated);
+    const double effective_size = total * total / square_of(weights);
+    fit(population, weights, total,
+        population.dimension <= most_correlated && effective_size > 3 * dimension);
+    // By chance, each pair takes about 1 / effective_size from the log determinant of the correlations.
+    const double by_chance = dimension * (dimension - 1) / 2 / effective_size;
+    if (!factor_.empty() && -2 * log_diagonal(factor_, population.dimension) < 1.5 * by_chance) {
+        factor_.clear();
+    }
+    const bool correlated = !factor_.empty();
     // Rounds of expectation-maximisation discount the outliers of a heavy tail.
     std::vector<double> discounted(weights.size());
     std::vector<double> point(population.dimension);
@@ -94,6 +101,18 @@ void Student::colour(std::span<double> point) const {
     }
     for (std::size_t index = 0; index < point.size(); ++index) {
         point[index] = centres_[index] + scales_[index] * point[index];
+    }
+}
+
+void Student::whiten_gradient(std::span<double> gradient) const {
+    const std::size_t size = gradient.size();
+    for (std::size_t index = 0; index < size; ++index) {
+        const double pull = gradient[index] * scales_[index];
+        gradient[index] = factor_.empty() ? pull : 0;
+        if (!factor_.empty()) {
+            algebra::add_multiple(pull, std::span(factor_).subspan(index * size, index + 1),
+                                  gradient.first(index + 1));
+        }
     }
 }
 

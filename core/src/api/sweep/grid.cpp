@@ -144,6 +144,14 @@ std::string Grid::identity(std::size_t run) const {
     return paths.text() + values.text();
 }
 
+std::size_t Grid::with_first_value(std::size_t run, std::size_t path) const {
+    std::size_t stride = size_;
+    for (const Config::Entry& entry : sweep_.entries().first(path + 1)) {
+        stride /= entry.value.items().size();
+    }
+    return run - run / stride % sweep_.entries()[path].value.items().size() * stride;
+}
+
 std::string Grid::describe(std::size_t run) const {
     std::vector<std::string> parts;
     for (const Config::Entry& setting : settings(run)) {

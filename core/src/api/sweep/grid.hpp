@@ -24,6 +24,8 @@ public:
     [[nodiscard]] std::vector<Value> cells(std::size_t run) const;
     /// A digest of its paths, and then one as long of its values.
     [[nodiscard]] std::string identity(std::size_t run) const;
+    /// The run that has the first value of that path, and is otherwise the same.
+    [[nodiscard]] std::size_t with_first_value(std::size_t run, std::size_t path) const;
     /// "seed = 2, model.priors.tau = half_normal(1)"
     [[nodiscard]] std::string describe(std::size_t run) const;
 

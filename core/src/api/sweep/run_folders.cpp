@@ -152,11 +152,11 @@ std::set<std::string> RunFolders::shelves() const {
     return names;
 }
 
-Seat RunFolders::seat(std::size_t run, bool fresh) const {
+Seat RunFolders::seat(std::size_t run, bool fresh, std::optional<std::size_t> lender) const {
     if (is_shelf(homes_[run])) {
         link_beside(homes_[run].parent_path(), runs_name);
     }
-    return {homes_[run], labels_[run], aside_, fresh};
+    return {homes_[run], labels_[run], aside_, fresh, lender ? homes_[*lender] : ""};
 }
 
 bool RunFolders::replaced_by(const RunReport& report, std::span<const Ending> endings) const {

@@ -16,12 +16,15 @@ struct Seat {
     /// As in RunFolder::Beginning.
     bool aside = false;
     bool fresh = false;
+    /// As in Manner.
+    std::string lender{};
 
     void exchange(State& state) {
         state(folder);
         state(label);
         state(aside);
         state(fresh);
+        state(lender);
     }
 
     /// Says that the folder, which is open, serves this combination.
@@ -59,7 +62,7 @@ public:
     /// The names of the shelves on which runs work.
     [[nodiscard]] std::set<std::string> shelves() const;
     /// Any thread may ask.
-    [[nodiscard]] Seat seat(std::size_t run, bool fresh) const;
+    [[nodiscard]] Seat seat(std::size_t run, bool fresh, std::optional<std::size_t> lender) const;
 
     /// Whether a sweep in which some runs failed has a replacement for all that the folders show.
     [[nodiscard]] bool replaced_by(const RunReport& report, std::span<const Ending> endings) const;

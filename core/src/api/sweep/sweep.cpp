@@ -1,5 +1,6 @@
 #include "api/sweep/sweep.hpp"
 
+#include "api/sweep/lending.hpp"
 #include "api/sweep/stack.hpp"
 #include "base/config/yaml.hpp"
 #include "base/values/bytes.hpp"
@@ -147,7 +148,7 @@ std::string run_one(const Pipeline::Runs& runs, std::size_t run, const Seat& sea
         outcome.ending.replaces_all = folder.replaces_all();
         const std::shared_ptr<const Plan> plan = runs.plan(run);
         outcome.steps = run_plan(*plan, folder, {.fresh = seat.fresh, .interrupt = interrupt}, nullptr,
-                                 {.in_turn = true, .aside = seat.aside});
+                                 {.in_turn = true, .aside = seat.aside, .lender = seat.lender});
         outcome.provenance = plan->provenance;
         outcome.ending = {true, folder.replaces_all(), folder.finish()};
     } catch (...) {
@@ -165,23 +166,26 @@ RunReport run_sweep(const Pipeline::Runs& runs, RunFolder& folder, RunFolders& f
     const Watchdog watchdog(settings, [] {});
     Collector collector(runs.grid, folder.results.provenance, settings);
     const Order order{.folder = folder.path(), .key = runs.key()};
+    const Lending lending(runs.grid, *runs.first);
     const auto one = [&](std::size_t run, const Cluster::Send& send) {
         if (settings.interrupt != nullptr && *settings.interrupt) {
             throw Interrupted();
         }
         Order own = order;
         own.number = run;
-        Seat seat = folders.seat(run, settings.fresh);
+        Seat seat = folders.seat(run, settings.fresh, lending.lenders[run]);
         own.seat = bytes_of(seat);
         collector.add(run, send ? send(own) : run_one(runs, run, seat, settings.interrupt));
     };
     std::string error;
     try {
-        if (cluster != nullptr) {
-            cluster->hold([&] { cluster->spread(runs.grid.size(), one); });
-        } else {
-            spread(nullptr, runs.grid.size(), one);
-        }
+        const auto all = [&] {
+            for (const std::vector<std::size_t>& wave : lending.waves) {
+                spread(cluster, wave.size(),
+                       [&](std::size_t index, const Cluster::Send& send) { one(wave[index], send); });
+            }
+        };
+        cluster != nullptr ? cluster->hold(all) : all();
     } catch (const Interrupted&) {
         error = "interrupted";
     } catch (const Failure& failure) {

@@ -63,7 +63,8 @@ void Context::yield(std::string_view name, std::shared_ptr<const Product> produc
 std::unique_ptr<DrawsWriter> Context::write_draws(std::vector<Quantity> quantities, std::size_t chains,
                                                   std::optional<Draws::Kind> kind) {
     folder();
-    return make_draws_writer(DrawsLayout::of(draws_folder_, std::move(quantities), chains, kind));
+    return make_draws_writer(DrawsLayout::of(draws_folder_, std::move(quantities), chains, kind,
+                                             at_.step->declaration->needs_model ? at_.model.get() : nullptr));
 }
 
 void Context::make_step() {

@@ -6,6 +6,8 @@
 #include "host/run/schedule.hpp"
 #include "host/run/stored_step.hpp"
 #include "host/run/watchdog.hpp"
+#include "host/store/lender.hpp"
+#include "host/store/work_folder.hpp"
 
 #include <fmt/format.h>
 
@@ -31,8 +33,11 @@ public:
         }
     }
 
-    void begin(bool aside) {
-        RunFolder::Beginning beginning{.fresh = settings_.fresh, .aside = aside};
+    void begin(const Manner& manner) {
+        if (!manner.lender.empty()) {
+            lender_.emplace(manner.lender);
+        }
+        RunFolder::Beginning beginning{.fresh = settings_.fresh, .aside = manner.aside};
         for (std::size_t place = 0; place < steps_.size(); ++place) {
             const PlannedStep& step = plan_.steps[place];
             const RunFolder::Task task{step.id, step.work_key, step.key, step.samples};
@@ -169,6 +174,37 @@ private:
         return steps_[place].report.reused;
     }
 
+    /// False if the lender lacks the step, or if anything keeps it from being copied whole.
+    bool borrow(std::size_t place) {
+        const PlannedStep& step = plan_.steps[place];
+        const auto is_done = [&](std::size_t earlier) {
+            return steps_[earlier].report.status == Status::done;
+        };
+        if (!lender_ || !std::ranges::all_of(awaited_by(plan_.steps, place), is_done)) {
+            return false;
+        }
+        const std::filesystem::path work = store_of(folder_.path()) / folder_.work_of(step.id);
+        try {
+            std::optional<std::string> content = lender_->copy({step.id, step.work_key, step.key}, work);
+            if (!content) {
+                return false;
+            }
+            const auto whereabouts = std::make_shared<std::filesystem::path>(work / step.id);
+            Ended copied = restored_step(step, *content, whereabouts);
+            if (copied.report.results.wants_figures || !wants_figures(place)) {
+                folder_.publish(step.id, {.key = step.key, .content = std::move(*content)}, whereabouts);
+                copied.report.reused = true;
+                copied.report.notes.clear();
+                steps_[place] = std::move(copied);
+                return true;
+            }
+        } catch (const std::exception& error) {
+            steps_[place].report.notes.push_back(
+                fmt::format("it could not be copied from another run ({}), so it runs again", error.what()));
+        }
+        return false;
+    }
+
     void perform(std::size_t place) {
         const PlannedStep& step = plan_.steps[place];
         StepReport& report = steps_[place].report;
@@ -186,6 +222,9 @@ private:
             }
         }
         if (!ready) {
+            return;
+        }
+        if (borrow(place)) {
             return;
         }
         report.results.wants_figures = wants_figures(place);
@@ -210,6 +249,7 @@ private:
     RunFolder& folder_;
     RunSettings settings_;
     Cluster* cluster_;
+    std::optional<Lender> lender_;
     std::vector<Ended> steps_;
     std::vector<bool> ended_;
     std::size_t announced_ = 0;
@@ -223,9 +263,9 @@ private:
 } // namespace
 
 std::vector<StepReport> run_plan(const Plan& plan, RunFolder& folder, const RunSettings& settings,
-                                 Cluster* cluster, Manner manner) {
+                                 Cluster* cluster, const Manner& manner) {
     Run run(plan, folder, settings, cluster);
-    run.begin(manner.aside);
+    run.begin(manner);
     const auto run_step = [&](std::size_t place) { run.run_step(place); };
     std::optional<Watchdog> watchdog(std::in_place, settings, [&] { run.give_up(); });
     if (manner.in_turn) {

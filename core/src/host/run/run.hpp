@@ -13,11 +13,13 @@ struct Manner {
     bool in_turn = false;
     /// As RunFolder::Beginning::aside.
     bool aside = false;
+    /// The folder of a run that has ended, from which steps with the same key are copied; or empty.
+    std::filesystem::path lender{};
 };
 
 /// Reuses what the folder holds, and runs the other steps. If the run works aside, it stays there. `cluster`
 /// may be null. Throws Failure if the results can't be written.
 std::vector<StepReport> run_plan(const Plan& plan, RunFolder& folder, const RunSettings& settings,
-                                 Cluster* cluster, Manner manner);
+                                 Cluster* cluster, const Manner& manner);
 
 } // namespace credence

@@ -69,6 +69,9 @@ public:
 private:
     [[nodiscard]] std::size_t dimension() const override { return dimension_; }
     LogDensity evaluate(std::span<const double> position, std::span<double> gradient) override;
+    bool prior_gradient(std::span<const double> position, std::span<double> gradient) override {
+        return evaluator().prior_gradient(position, gradient);
+    }
     Evaluator& evaluator();
     void make_sampler();
     void store(Transition transition, ChainFile& file);

@@ -139,7 +139,7 @@ private:
         plan_.model = easiest(model_, options_, plan_.sampler.aim, context.results());
         seek_guide(context);
         context.folder();
-        layout_ = DrawsLayout::of(context.draws_folder(), quantities(), count_, Draws::Kind::chains);
+        layout_ = DrawsLayout::of(context.draws_folder(), quantities(), count_, Draws::Kind::chains, &model_);
     }
 
     static std::filesystem::path checkpoint_of(std::size_t number, const ChainHost& context) {

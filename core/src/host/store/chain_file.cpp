@@ -3,16 +3,28 @@
 #include "base/values/digest.hpp"
 #include "host/store/sealed.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <fstream>
 
 namespace credence {
 
 void ChainFile::append(std::span<const double> row) {
-    if (row.size() != columns_) {
+    if (row.size() != std::max(columns_, places_.size())) {
         throw std::invalid_argument("a draw has another number of columns than was declared");
     }
     rows_.reserve(block_ * columns_);
-    rows_.insert(rows_.end(), row.begin(), row.end());
+    const std::size_t first = rows_.size();
+    rows_.insert(rows_.end(), row.begin(), row.begin() + static_cast<std::ptrdiff_t>(columns_));
+    for (std::size_t column = 0, next = 0; column < places_.size(); ++column) {
+        double& stored = rows_[first + places_[column]];
+        if (places_[column] == next) {
+            stored = row[column];
+            ++next;
+        } else if (stored != row[column] && !std::isnan(stored)) {
+            throw std::invalid_argument("a draw's kept quantities do not follow from its parameters");
+        }
+    }
     if (++length_ % block_ == 0) {
         flush();
     }

@@ -9,8 +9,10 @@ namespace credence {
 /// Writes one chain's draws in blocks. On cache lines of its own, as each is written by another thread.
 class alignas(64) ChainFile {
 public:
-    ChainFile(std::filesystem::path file, std::size_t columns, std::size_t block)
-        : file_(std::move(file)), columns_(columns), block_(block) {}
+    /// `places` are as in DrawsLayout, and `columns` counts those stored.
+    ChainFile(std::filesystem::path file, std::vector<std::size_t> places, std::size_t columns,
+              std::size_t block)
+        : file_(std::move(file)), places_(std::move(places)), columns_(columns), block_(block) {}
 
     void append(std::span<const double> row);
     /// Writes the last block. If that is not full, it is written over when more draws come.
@@ -25,6 +27,7 @@ private:
     void check_file() const;
 
     std::filesystem::path file_;
+    std::vector<std::size_t> places_;
     std::size_t columns_;
     std::size_t block_;
     std::size_t length_ = 0;

@@ -17,7 +17,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little && std::numeric_limits<double>::is_iec559);
 
-constexpr int draws_format = 1;
+/// Draws in which nothing is repeated have format 1, which earlier releases read too.
+constexpr std::size_t draws_format = 2;
 constexpr const char* header_name = "draws.json";
 constexpr std::array role_names{"parameter", "kept", "statistic"};
 constexpr std::array kind_names{"chains", "independent", "resampled", "approximate"};
@@ -35,8 +36,11 @@ std::string header_text(const DrawsLayout& layout) {
         quantities.push_back({{"name", quantity.name},
                               {"role", role_names.at(static_cast<std::size_t>(quantity.role))},
                               {"axes", axes}});
+        if (const auto repeat = layout.repeats.find(quantities.size() - 1); repeat != layout.repeats.end()) {
+            quantities.back()["repeats"] = {{"first", repeat->second.first}, {"step", repeat->second.step}};
+        }
     }
-    nlohmann::json header{{"format", draws_format},
+    nlohmann::json header{{"format", layout.repeats.empty() ? 1 : draws_format},
                           {"chains", layout.chains},
                           {"length", layout.length},
                           {"block", layout.block},
@@ -80,14 +84,22 @@ Quantity quantity_of(const nlohmann::json& entry, std::size_t first_column) {
 DrawsLayout read_header(const DrawsFolder& whereabouts) {
     const std::filesystem::path& folder = *whereabouts;
     const auto header = nlohmann::json::parse(read_text(folder / header_name, limit::data_file_bytes));
-    if (count_in(header, "format") != draws_format) {
-        throw InputError(fmt::format("the draws in '{}' have format {}, and this Credence reads format {}",
-                                     folder.string(), count_in(header, "format"), draws_format));
+    if (count_in(header, "format") == 0 || count_in(header, "format") > draws_format) {
+        throw InputError(
+            fmt::format("the draws in '{}' have format {}, and this Credence reads formats up to {}",
+                        folder.string(), count_in(header, "format"), draws_format));
     }
     DrawsLayout layout{
         whereabouts, {}, count_in(header, "chains"), count_in(header, "length"), count_in(header, "block")};
     for (const auto& entry : header.at("quantities")) {
-        layout.quantities.push_back(quantity_of(entry, layout.columns()));
+        const Quantity& added = layout.quantities.emplace_back(quantity_of(entry, layout.columns()));
+        if (entry.contains("repeats")) {
+            const Repeat repeat{count_in(entry["repeats"], "first"), count_in(entry["repeats"], "step")};
+            require_sound(repeat.step > 0 && repeat.first < added.first_column &&
+                          added.shape.size() - 1 <= (added.first_column - 1 - repeat.first) / repeat.step);
+            layout.repeats[layout.quantities.size() - 1] = repeat;
+        }
+        require_sound(layout.repeats.empty() || layout.columns() <= limit::elements);
     }
     if (header.contains("kind")) {
         const auto kind = std::find(kind_names.begin(), kind_names.end(), header["kind"].get<std::string>());
@@ -102,7 +114,8 @@ DrawsLayout read_header(const DrawsFolder& whereabouts) {
 class StoredDraws : public Draws {
 public:
     StoredDraws(DrawsLayout layout, std::vector<std::size_t> stored)
-        : layout_(std::move(layout)), stored_(std::move(stored)) {}
+        : layout_(std::move(layout)), stored_(std::move(stored)), places_(layout_.places()),
+          stored_columns_(layout_.stored_columns()) {}
     explicit StoredDraws(const DrawsLayout& layout)
         : StoredDraws(layout, std::vector(layout.chains, layout.length)) {}
 
@@ -126,16 +139,27 @@ public:
             const std::size_t start = draw - draw % layout_.block;
             const std::size_t height = std::min(layout_.block, stored_[chain] - start);
             count = std::min(end, start + height) - draw;
-            stored.resize(height * wanted.column_count);
-            file.seekg(static_cast<std::streamoff>((start * columns() + wanted.first_column * height) *
-                                                   sizeof(double)));
-            if (!file.read(reinterpret_cast<char*>(stored.data()),
-                           static_cast<std::streamsize>(stored.size() * sizeof(double)))) {
-                throw std::runtime_error(fmt::format("can't read '{}'", layout_.file(chain).string()));
-            }
-            for (std::size_t column = 0; column < wanted.column_count; ++column) {
-                std::copy_n(&stored[column * height + draw - start], count,
-                            &out[column * wanted.draw_count + draw - wanted.first_draw]);
+            for (std::size_t column = 0, last = 0; column < wanted.column_count; column = last + 1) {
+                const auto place = [&](std::size_t own) {
+                    return places_.empty() ? wanted.first_column + own : places_[wanted.first_column + own];
+                };
+                // One read serves for columns that lie close together.
+                constexpr std::size_t widest_gap = 8;
+                for (last = column;
+                     last + 1 < wanted.column_count && place(last + 1) - place(last) <= widest_gap;) {
+                    ++last;
+                }
+                stored.resize(height * (place(last) + 1 - place(column)));
+                file.seekg(static_cast<std::streamoff>((start * stored_columns_ + place(column) * height) *
+                                                       sizeof(double)));
+                if (!file.read(reinterpret_cast<char*>(stored.data()),
+                               static_cast<std::streamsize>(stored.size() * sizeof(double)))) {
+                    throw std::runtime_error(fmt::format("can't read '{}'", layout_.file(chain).string()));
+                }
+                for (std::size_t own = column; own <= last; ++own) {
+                    std::copy_n(&stored[(place(own) - place(column)) * height + draw - start], count,
+                                &out[own * wanted.draw_count + draw - wanted.first_draw]);
+                }
             }
         }
     }
@@ -143,6 +167,8 @@ public:
 private:
     DrawsLayout layout_;
     std::vector<std::size_t> stored_;
+    std::vector<std::size_t> places_;
+    std::size_t stored_columns_;
 };
 
 class FileWriter : public DrawsWriter {
@@ -174,18 +200,42 @@ private:
 } // namespace
 
 DrawsLayout DrawsLayout::of(DrawsFolder folder, std::vector<Quantity> quantities, std::size_t chains,
-                            std::optional<Draws::Kind> kind) {
+                            std::optional<Draws::Kind> kind, const Model* model) {
     DrawsLayout layout{
         .folder = std::move(folder), .quantities = std::move(quantities), .chains = chains, .kind = kind};
+    if (model != nullptr) {
+        layout.repeats = repeats_among(layout.quantities, *model);
+    }
     // A block stays in the cache while it fills, unless that would leave too few draws to a read.
     constexpr std::size_t block_numbers = 1U << 14U;
     layout.block =
-        std::clamp<std::size_t>(block_numbers / std::max<std::size_t>(layout.columns(), 1), 16, 1024);
+        std::clamp<std::size_t>(block_numbers / std::max<std::size_t>(layout.stored_columns(), 1), 16, 1024);
     return layout;
 }
 
 std::size_t DrawsLayout::columns() const {
     return quantities.empty() ? 0 : quantities.back().first_column + quantities.back().shape.size();
+}
+
+std::vector<std::size_t> DrawsLayout::places() const {
+    std::vector<std::size_t> all;
+    for (std::size_t place = 0, next = 0; !repeats.empty() && place < quantities.size(); ++place) {
+        const auto repeat = repeats.find(place);
+        for (std::size_t element = 0, size = quantities[place].shape.size(); element < size; ++element) {
+            const std::size_t own =
+                repeat != repeats.end() ? all[repeat->second.first + element * repeat->second.step] : next++;
+            all.push_back(own);
+        }
+    }
+    return all;
+}
+
+std::size_t DrawsLayout::stored_columns() const {
+    std::size_t count = columns();
+    for (const auto& repeat : repeats) {
+        count -= quantities[repeat.first].shape.size();
+    }
+    return count;
 }
 
 std::filesystem::path DrawsLayout::file(std::size_t chain) const {
@@ -232,7 +282,8 @@ std::shared_ptr<const Draws> open_moving_draws(const DrawsFolder& folder) {
         const DrawsLayout layout = read_header(folder);
         for (std::size_t chain = 0; chain < layout.chains; ++chain) {
             std::error_code failure;
-            if (file_size(layout.file(chain), failure) != layout.length * layout.columns() * sizeof(double)) {
+            if (file_size(layout.file(chain), failure) !=
+                layout.length * layout.stored_columns() * sizeof(double)) {
                 throw damaged(layout.file(chain));
             }
         }

@@ -3,9 +3,11 @@
 // Draws in the format of docs/run-folder.md, which open_draws reads.
 
 #include "host/store/chain_file.hpp"
+#include "model/repeats.hpp"
 
 #include <credence/draws.hpp>
 
+#include <map>
 #include <optional>
 
 namespace credence {
@@ -21,14 +23,21 @@ struct DrawsLayout {
     /// Draws in each block of a file but the last. A block holds its numbers column by column.
     std::size_t block = 0;
     std::optional<Draws::Kind> kind{};
+    /// By the place of a quantity that is not stored, as it repeats earlier columns.
+    std::map<std::size_t, Repeat> repeats{};
 
-    /// For draws yet to be written.
+    /// For draws yet to be written. They may be those of a `model`, which tells what they repeat.
     static DrawsLayout of(DrawsFolder folder, std::vector<Quantity> quantities, std::size_t chains,
-                          std::optional<Draws::Kind> kind = {});
+                          std::optional<Draws::Kind> kind, const Model* model);
 
     [[nodiscard]] std::size_t columns() const;
     [[nodiscard]] std::filesystem::path file(std::size_t chain) const;
-    [[nodiscard]] ChainFile chain_file(std::size_t chain) const { return {file(chain), columns(), block}; }
+    /// For each column, its place among those stored. Empty if nothing is repeated.
+    [[nodiscard]] std::vector<std::size_t> places() const;
+    [[nodiscard]] std::size_t stored_columns() const;
+    [[nodiscard]] ChainFile chain_file(std::size_t chain) const {
+        return {file(chain), places(), stored_columns(), block};
+    }
 };
 
 /// The first `layout.length` draws of files that hold `stored` draws each.

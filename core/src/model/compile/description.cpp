@@ -24,13 +24,14 @@ std::string describe_contents(const Compiled& value, const Graph& graph) {
         return "";
     }
     const std::span<const double> numbers = graph[value.node].numbers();
-    std::size_t least = 0;
-    std::size_t most = 0;
-    for (std::size_t element = 0; element < numbers.size(); ++element) {
-        least = std::isnan(numbers[least]) || numbers[element] < numbers[least] ? element : least;
-        most = std::isnan(numbers[most]) || numbers[element] > numbers[most] ? element : most;
+    double lowest = infinity;
+    double highest = -infinity;
+    for (const double number : numbers) {
+        lowest = std::min(lowest, number);
+        highest = std::max(highest, number);
     }
-    if (std::isnan(numbers[least]) || value.shape.rank() == 0) {
+    const std::size_t least = std::ranges::find(numbers, lowest) - numbers.begin();
+    if (least == numbers.size() || value.shape.rank() == 0) {
         return "";
     }
     const std::string first = column->label(least);
@@ -38,8 +39,10 @@ std::string describe_contents(const Compiled& value, const Graph& graph) {
         return ", true or false";
     }
     const std::string number = number_text(numbers[least]);
-    return column->holds_dates() ? fmt::format(", dates from {} to {}", first, column->label(most))
-                                 : fmt::format(", numbers from {} to {}", number, number_text(numbers[most]));
+    return column->holds_dates()
+               ? fmt::format(", dates from {} to {}", first,
+                             column->label(std::ranges::find(numbers, highest) - numbers.begin()))
+               : fmt::format(", numbers from {} to {}", number, number_text(highest));
 }
 
 } // namespace

@@ -71,6 +71,22 @@ public:
         return result;
     }
 
+    bool prior_gradient(std::span<const double> position, std::span<double> gradient) override {
+        density_.clear_gradients();
+        for (Part& part : parts_) {
+            if (!part.observed && !part.is_potential && !part.in_support) {
+                evaluate(part, true);
+            }
+        }
+        std::ranges::fill(gradient, 0);
+        density_.reverse(scratch_, [&](const Instruction& step) {
+            if (!parameters_[step.parameter].observed) {
+                pull_back(position, gradient, step);
+            }
+        });
+        return true;
+    }
+
     LogDensity evaluate_for_mode(std::span<const double> position, std::span<double> gradient,
                                  bool with_prior) override {
         bool supported = true;
@@ -211,6 +227,7 @@ private:
         /// On the free scale its support supplies the density.
         bool in_support = false;
         bool is_expansion = false;
+        bool is_potential = false;
     };
 
     /// A term's operands as written.
@@ -308,6 +325,7 @@ private:
         const Distribution* distribution =
             distributions_.emplace_back(model_.equations[index].call.for_one_thread()).get();
         Part part{nullptr, term.role == Term::Role::likelihood || term.replaced};
+        part.is_potential = term.role == Term::Role::potential;
         if (term.role == Term::Role::prior) {
             const Support& support = distribution->as<Prior>()->support();
             part.in_support = !term.replaced && support.includes_density();

@@ -14,6 +14,8 @@ constexpr std::size_t block_length = 2048;
 constexpr std::size_t fewest_blocks = 4;
 /// Merging rows or cells costs weights in each, and a copy of their data.
 constexpr double worthwhile_share = 0.9;
+/// Beyond this, the table that groups the rows leaves the cache.
+constexpr std::size_t many_rows = 200'000;
 
 bool much_fewer(std::size_t groups, std::size_t rows) {
     return static_cast<double>(groups) <= worthwhile_share * static_cast<double>(rows);
@@ -49,6 +51,10 @@ public:
     void merge_identical_rows() {
         std::vector<RowSource> sources = by_row();
         sources.push_back({*factor_.value, outcome_width_});
+        has_distinct_cells_ = are_many_and_distinct(by_row());
+        if (has_distinct_cells_ || are_many_and_distinct(sources)) {
+            return;
+        }
         Grouping grouping = group_rows(graph_, sources, factor_.rows);
         if (much_fewer(grouping.first_rows.size(), factor_.rows)) {
             factor_.weights.assign(grouping.first_rows.size(), 0);
@@ -77,7 +83,15 @@ private:
     /// The node of each operand's coefficients.
     using Coefficients = std::map<std::size_t, NodeId>;
 
+    [[nodiscard]] bool are_many_and_distinct(std::span<const RowSource> sources) const {
+        return factor_.rows > many_rows &&
+               !much_fewer(estimate_groups(graph_, sources, factor_.rows), factor_.rows);
+    }
+
     [[nodiscard]] Grouping find_cells() const {
+        if (has_distinct_cells_) {
+            return ungrouped(factor_.rows);
+        }
         Grouping cells = group_rows(graph_, by_row(), factor_.rows);
         if (2 * factor_.rows > block_length && !much_fewer(cells.first_rows.size(), factor_.rows)) {
             return ungrouped(factor_.rows);
@@ -186,6 +200,7 @@ private:
     /// Elements per row, or 0 for an operand that all rows share.
     std::vector<std::size_t> widths_;
     bool movable_;
+    bool has_distinct_cells_ = false;
 };
 
 void plan_likelihood(Graph& graph, const Equation& equation, Factor& factor, bool rewrites) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <set>
+#include <unordered_set>
 
 namespace credence {
 namespace {
@@ -60,6 +61,27 @@ std::optional<std::vector<Fingerprint>> fingerprints(const Graph& graph, std::ve
 
 bool is_design_product(const Graph& graph, const Node& node) {
     return node.operation == Operation::product && graph[node.inputs[0]].fixed() && node.indices[2] == 1;
+}
+
+// Rows that are alike have one hash, so those whose hashes begin with zeros are a fair sample of the groups.
+std::size_t estimate_groups(const Graph& graph, std::span<const RowSource> sources, std::size_t rows) {
+    constexpr std::size_t least_sample = 16384;
+    const auto parts = fingerprints(graph, {sources.begin(), sources.end()});
+    if (!parts) {
+        return rows;
+    }
+    const std::size_t stride = std::max<std::size_t>(rows / least_sample, 1);
+    std::unordered_set<std::uint64_t> sample;
+    for (std::size_t row = 0; row < rows; ++row) {
+        std::uint64_t hash = 0;
+        for (const Fingerprint& part : *parts) {
+            hash = part.hash(row, hash);
+        }
+        if (hash <= UINT64_MAX / stride) {
+            sample.insert(hash);
+        }
+    }
+    return sample.size() * stride;
 }
 
 Grouping group_rows(const Graph& graph, std::span<const RowSource> sources, std::size_t rows) {

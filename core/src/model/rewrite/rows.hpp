@@ -18,6 +18,9 @@ struct Grouping {
 
 /// Groups the rows in which all the sources are the same, whatever the parameters.
 Grouping group_rows(const Graph& graph, std::span<const RowSource> sources, std::size_t rows);
+/// About how many groups that would give, to a percent or two of the rows, at a tenth of its cost if they are
+/// many.
+std::size_t estimate_groups(const Graph& graph, std::span<const RowSource> sources, std::size_t rows);
 
 /// Makes nodes for some rows of others, and computes only those rows where it can.
 class RowSelector {

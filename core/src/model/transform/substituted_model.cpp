@@ -80,6 +80,13 @@ public:
         return std::isfinite(standard) ? LogDensity{density.prior + standard, density.likelihood - standard}
                                        : LogDensity{-infinity, -infinity};
     }
+    bool prior_gradient(std::span<const double> position, std::span<double> gradient) override {
+        own_->prior_gradient(position, gradient);
+        std::ranges::transform(position.last(support_.free_size()),
+                               gradient.last(support_.free_size()).begin(), std::negate());
+        return true;
+    }
+
     LogDensity evaluate_for_mode(std::span<const double> position, std::span<double> gradient,
                                  bool with_prior) override {
         return in(Pass::density).evaluate_for_mode(position, gradient, with_prior);

@@ -20,7 +20,10 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     void set(std::span<const double> values, Random& groups, Random& noise);
     /// In place of `set`: operands of the same rows from elsewhere, which outlive their use.
-    void use(Operands operands) { operands_ = operands; }
+    void use(Operands operands) {
+        operands_ = operands;
+        chances_.clear();
+    }
     /// Labels come as their numbers from 1.
     void draw(Random& random, std::span<double> out);
     /// Replaces each observed outcome that is incomplete by a draw of its true value.
@@ -52,6 +55,8 @@ private:
     std::vector<double> given_;
     std::span<const double> followed_;
     Operands operands_;
+    /// Of each label in turn, at those operands; empty until they are asked for.
+    std::vector<double> chances_;
     bool centred_ = false;
     Scratch scratch_;
 };

@@ -57,6 +57,9 @@ private:
     Renewal mix(Population& population, const std::function<const Student&(std::size_t particle)>& fit_of);
     double move(Population& population, std::size_t particle, const Student& student, std::size_t moves,
                 Worker& worker, Random& random) const;
+    /// Follows one Hamiltonian trajectory. Like `move`, it gives the probability of acceptance.
+    double glide(Population& population, std::size_t particle, const Student& student, std::size_t steps,
+                 Worker& worker, Random& random) const;
 
     const Model& model_;
     StepContext& context_;
@@ -66,6 +69,8 @@ private:
     std::mutex idle_mutex_;
     double beta_ = 0;
     double stride_ = 1;
+    /// Of a leapfrog step, in white coordinates.
+    double step_size_ = 0.4;
     std::size_t evaluations_ = 0;
     std::atomic<std::size_t> lost_ = 0;
 };

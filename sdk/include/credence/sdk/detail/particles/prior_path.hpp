@@ -9,6 +9,10 @@ inline double tempered(const LogDensity& density, double beta) {
     return density.likelihood > -infinity ? density.prior + beta * density.likelihood : -infinity;
 }
 
+/// Whether moves by the gradient would beat those without: it must exist, tell the whole story, and have
+/// enough dimensions to repay its cost.
+bool gradient_pays(const Model& model, std::size_t dimension);
+
 /// The first prior that is improper or can't draw, if there is one.
 const Term* undrawable_prior(const Model& model);
 

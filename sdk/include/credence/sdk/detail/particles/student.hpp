@@ -7,7 +7,7 @@ namespace credence {
 /// A multivariate Student's t, fitted to weighted particles, and a step that leaves it invariant.
 class Student {
 public:
-    /// `weights` need not sum to 1. With too few particles for correlations, it has none.
+    /// `weights` need not sum to 1. It has correlations only if the particles show more than chance would.
     Student(const Population& population, std::span<const double> weights);
 
     /// Where a coordinate lies, on a scale from -1 to 1 on which no outlier counts for much.
@@ -15,6 +15,8 @@ public:
     /// From a position to coordinates in which the distribution is standard, and back.
     void whiten(std::span<double> point) const;
     void colour(std::span<double> point) const;
+    /// From a gradient by the position to one by the white point.
+    void whiten_gradient(std::span<double> gradient) const;
     /// Up to a constant, at a white point.
     [[nodiscard]] double log_density(std::span<const double> white) const;
     /// A Crank-Nicolson step between white points, reversible for this distribution in any dimension.
