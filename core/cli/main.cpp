@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include <iostream>
+#include <malloc.h>
 #include <sstream>
 
 namespace credence::cli {
@@ -120,6 +121,10 @@ int dispatch(int count, char** words) {
 
 int main(int count, char** words) {
     using namespace credence::cli;
+    // The allocator would reach these limits by itself, after giving back memory that it must then clear
+    // again.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
     try {
         return dispatch(count, words);
     } catch (const credence::InputError& error) {

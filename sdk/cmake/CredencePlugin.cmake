@@ -13,7 +13,7 @@ function(credence_add_plugin name)
   add_library(${name} MODULE ${plugin_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE Credence::sdk ${plugin_LIBRARIES})
   # A missing symbol fails the link, not a run; objects and exceptions never outlive their code.
-  target_link_options(${name} PRIVATE LINKER:-z,defs LINKER:-z,nodelete LINKER:--as-needed)
+  target_link_options(${name} PRIVATE LINKER:-z,defs LINKER:-z,nodelete LINKER:--as-needed LINKER:--exclude-libs,ALL)
   set_target_properties(${name} PROPERTIES
     PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${folder}

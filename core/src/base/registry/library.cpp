@@ -17,17 +17,20 @@ std::string digest_of(const std::filesystem::path& file, bool loading) {
     struct Known {
         std::string digest;
         bool loaded = false;
+        std::filesystem::file_time_type written{};
     };
     static std::map<std::filesystem::path, Known> libraries;
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     Known& known = libraries[file];
-    if (known.digest.empty() || (loading && !known.loaded)) {
-        try {
-            known = {Digest::of_file(file), loading};
-        } catch (const std::system_error&) {
-            known = {};
+    try {
+        if (!known.loaded && (known.digest.empty() || (loading && last_write_time(file) != known.written))) {
+            known.written = last_write_time(file);
+            known.digest = Digest::of_mapped_file(file);
         }
+        known.loaded = known.loaded || loading;
+    } catch (const std::system_error&) {
+        known = {};
     }
     return known.digest;
 }

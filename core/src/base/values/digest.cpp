@@ -1,5 +1,7 @@
 #include "base/values/digest.hpp"
 
+#include <boost/interprocess/file_mapping.hpp>
+#include <boost/interprocess/mapped_region.hpp>
 #include <fmt/format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -77,6 +79,20 @@ Digest& Digest::add(const Config& config) {
 std::string Digest::text() const {
     const XXH128_hash_t hash = XXH3_128bits_digest(&hash_->state);
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::string Digest::of_mapped_file(const std::filesystem::path& file) {
+    namespace memory = boost::interprocess;
+    try {
+        const memory::mapped_region bytes(memory::file_mapping(file.c_str(), memory::read_only),
+                                          memory::read_only, 0, 0, nullptr, MAP_POPULATE);
+        Digest digest;
+        digest.update(bytes.get_address(), bytes.get_size());
+        return digest.text();
+    } catch (const memory::interprocess_exception& error) {
+        throw std::system_error(error.get_native_error(), std::generic_category(),
+                                "can't read '" + file.string() + "'");
+    }
 }
 
 std::string Digest::of_file(const std::filesystem::path& file) {

@@ -27,6 +27,8 @@ public:
 
     /// As `xxh128sum` prints it. Throws std::system_error.
     static std::string of_file(const std::filesystem::path& file);
+    /// The same in half the time, for a file that nobody shortens meanwhile, such as a library.
+    static std::string of_mapped_file(const std::filesystem::path& file);
 
 private:
     void update(const void* bytes, std::size_t count);
