@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 if(SKBUILD)
   include(cmake/Conda.cmake)
 endif()
-project(Credence VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Bayesian inference from YAML pipelines")
+project(Credence VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Bayesian inference from YAML pipelines")
 
 option(CREDENCE_NATIVE "Tune for this machine's processor" ON)
 option(CREDENCE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

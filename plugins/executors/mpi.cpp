@@ -6,6 +6,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <future>
 #include <map>
 #include <sched.h>
@@ -143,6 +144,19 @@ private:
     std::mutex mutex_;
 };
 
+/// Under the older interface PMI, Open MPI would take each process for the only one.
+std::unique_ptr<Executor> join(const ExecutorSetup& setup) {
+    if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr) {
+        return std::make_unique<MpiExecutor>(setup);
+    }
+    if (const char* size = std::getenv("PMI_SIZE"); size != nullptr && std::string_view(size) != "1") {
+        throw InputError("this launcher is not supported: it is MPICH's, Intel MPI's or `srun --mpi=pmi2`",
+                         "use Open MPI's `mpirun`, or `srun --mpi=pmix`; for independent runs, each with its "
+                         "own --out, set CREDENCE_EXECUTOR=none");
+    }
+    return nullptr;
+}
+
 } // namespace
 } // namespace credence::mpi
 
@@ -152,6 +166,6 @@ CREDENCE_PLUGIN(plugin) {
         .name = "mpi",
         .help = "Spreads chains, folds, replications and a sweep's runs over the ranks of mpirun or srun. "
                 "All ranks must see the run folder.",
-        .variables = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK"},
-        .make = [](const ExecutorSetup& setup) { return std::make_unique<mpi::MpiExecutor>(setup); }});
+        .variables = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_SIZE"},
+        .make = mpi::join});
 }

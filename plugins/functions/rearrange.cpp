@@ -23,14 +23,19 @@ struct Move {
 /// An element that no move fills is 0.
 class Rearrangement final : public Function {
 public:
-    Rearrangement(Shape shape, std::vector<Move> moves)
-        : shape_(std::move(shape)), moves_(std::move(moves)) {}
+    Rearrangement(Shape shape, std::vector<Move> moves) : shape_(std::move(shape)), moves_(std::move(moves)) {
+        for (const Move& move : moves_) {
+            filled_ += move.count;
+        }
+    }
 
     [[nodiscard]] Shape shape() const override { return shape_; }
     [[nodiscard]] Dependence dependence(std::size_t /*operand*/) const override { return Dependence::linear; }
 
     void forward(Operands operands, std::span<double> result, Scratch& /*scratch*/) const override {
-        std::fill(result.begin(), result.end(), 0);
+        if (filled_ < result.size()) {
+            std::ranges::fill(result, 0);
+        }
         for (const Move& move : moves_) {
             const std::span<const double> values = operands[move.operand].values;
             for (std::size_t index = 0; index < move.count; ++index) {
@@ -52,6 +57,7 @@ public:
 private:
     Shape shape_;
     std::vector<Move> moves_;
+    std::size_t filled_ = 0;
 };
 
 std::unique_ptr<Function> rearrangement(Shape shape, std::vector<Move> moves) {

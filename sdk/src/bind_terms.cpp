@@ -116,7 +116,7 @@ public:
         return by_cell_ ? Form::by_cell : Form::by_row;
     }
 
-    double log_likelihood(Operands operands, bool with_gradient, Scratch& /*scratch*/) const override {
+    double log_likelihood(Operands operands, bool with_gradient, Scratch& scratch) const override {
         Inputs inputs;
         bool tame = true;
         for (unsigned rest = parameters_; rest != 0; rest &= rest - 1) {
@@ -124,12 +124,12 @@ public:
             inputs[std::countr_zero(rest)] = operands[slot.operand];
             tame = tame && slot.all_tame(operands[slot.operand].values);
         }
-        double total = 0;
-        for (std::size_t index = 0; index < (tame ? wild_rows_.size() : rows_.count); ++index) {
-            total += add_row(inputs, tame ? wild_rows_[index] : index, with_gradient);
-        }
         if (!tame) {
-            return total;
+            return sum_by_row(inputs, with_gradient, scratch);
+        }
+        double total = 0;
+        for (const std::size_t row : wild_rows_) {
+            total += add_row(inputs, row, with_gradient);
         }
         for (const auto& [term, table] : groups_) {
             total += sum_table(*term, table, inputs, with_gradient);
@@ -174,6 +174,34 @@ private:
             inputs[std::countr_zero(rest)].values = table.values[std::countr_zero(rest)];
         }
         return density_.sum_term(term, {inputs.data(), table.count, table.weights, {}, with_gradient});
+    }
+
+    /// With nothing pooled, for when a parameter is wild in some rows.
+    double sum_by_row(const Inputs& inputs, bool with_gradient, Scratch& scratch) const {
+        Scratch::Frame frame(scratch);
+        Inputs by_row = inputs;
+        unsigned spread = 0;
+        for (std::size_t input = 0; input < density_.slots().size(); ++input) {
+            if ((parameters_ >> input & 1U) == 0) {
+                by_row[input].values = rows_.values[input];
+            } else if (by_cell_ && inputs[input].values.size() > 1) {
+                const std::span<double> values = frame.take(rows_.count);
+                std::ranges::transform(places_, values.begin(),
+                                       [&](std::uint32_t place) { return inputs[input].values[place]; });
+                by_row[input] = {values, frame.take(inputs[input].gradient.empty() ? 0 : rows_.count)};
+                std::ranges::fill(by_row[input].gradient, 0);
+                spread |= 1U << input;
+            }
+        }
+        const double total =
+            density_.any_rows({by_row.data(), rows_.count, rows_.weights, {}, with_gradient});
+        for (unsigned rest = with_gradient ? spread : 0; rest != 0; rest &= rest - 1) {
+            const int input = std::countr_zero(rest);
+            for (std::size_t row = 0; row < by_row[input].gradient.size(); ++row) {
+                inputs[input].gradient[places_[row]] += by_row[input].gradient[row];
+            }
+        }
+        return total;
     }
 
     [[nodiscard]] double add_row(const Inputs& inputs, std::size_t row, bool with_gradient) const {

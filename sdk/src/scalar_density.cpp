@@ -5,6 +5,9 @@
 namespace credence::detail {
 namespace {
 
+/// Rows of which some are wild are sorted out so many at a time.
+constexpr std::size_t mixed_block = 256;
+
 void set_tame_interval(Slot& slot, double limit) {
     constexpr double margin = 1e-50;
     const double largest = slot.linked ? 300 : 1 / margin;
@@ -172,22 +175,63 @@ double ScalarDensity::any_rows(const Batch& batch) const {
     if (uses_terms_ && tame(batch)) {
         return tame_rows(batch);
     }
-    constexpr std::size_t block = 32;
-    if (!uses_terms_ || batch.count <= block) {
-        return sum_rows(batch, [this](const Point& point, unsigned wanted, Point& partials) {
-            return log_density_at(point, wanted, partials);
-        });
+    if (!uses_terms_ || batch.count < 2 * Lanes::width) {
+        return rows_one_by_one(batch);
     }
-    // A few wild rows slow only their own blocks.
     double total = 0;
-    for (std::size_t start = 0; start < batch.count; start += block) {
-        const std::size_t count = std::min(block, batch.count - start);
-        const auto cut = [&](auto all) { return all.size() > 1 ? all.subspan(start, count) : all; };
+    for (std::size_t start = 0; start < batch.count; start += mixed_block) {
         Inputs inputs;
-        for (std::size_t input = 0; input < slots_.size(); ++input) {
-            inputs[input] = {cut(batch.inputs[input].values), cut(batch.inputs[input].gradient)};
+        total += mixed_rows(part_of(batch, start, std::min(mixed_block, batch.count - start), inputs));
+    }
+    return total;
+}
+
+Batch ScalarDensity::part_of(const Batch& batch, std::size_t start, std::size_t count, Inputs& inputs) const {
+    const auto cut = [&](auto all) { return all.size() > 1 ? all.subspan(start, count) : all; };
+    for (std::size_t input = 0; input < slots_.size(); ++input) {
+        inputs[input] = {cut(batch.inputs[input].values), cut(batch.inputs[input].gradient)};
+    }
+    return {inputs.data(), count, cut(batch.weights), cut(batch.each), batch.with_gradient};
+}
+
+double ScalarDensity::rows_one_by_one(const Batch& batch) const {
+    return sum_rows(batch, [this](const Point& point, unsigned wanted, Point& partials) {
+        return log_density_at(point, wanted, partials);
+    });
+}
+
+// The terms see the wild rows with weight 0, and what they give for those is dropped.
+double ScalarDensity::mixed_rows(const Batch& batch) const {
+    std::array<bool, mixed_block> wild{};
+    for (std::size_t input = 0; input < slots_.size(); ++input) {
+        const std::span<const double> values = batch.inputs[input].values;
+        const bool all_tame = slots_[input].all_tame(values);
+        if (!all_tame && values.size() == 1) {
+            return rows_one_by_one(batch);
         }
-        total += any_rows({inputs.data(), count, cut(batch.weights), cut(batch.each), batch.with_gradient});
+        for (std::size_t row = 0; !all_tame && row < batch.count; ++row) {
+            wild[row] = wild[row] || !slots_[input].tame(values[row]);
+        }
+    }
+    std::array<double, mixed_block> weights{};
+    for (std::size_t row = 0; row < batch.count; ++row) {
+        const double value = batch.inputs[0].at(row);
+        const double lower = lower_ == 0 ? -infinity : batch.inputs[lower_].at(row);
+        const double upper = upper_ == 0 ? infinity : batch.inputs[upper_].at(row);
+        wild[row] = wild[row] || value < lower || value > upper || lower >= upper;
+        const double weight = batch.weights.empty() ? 1 : batch.weights[row];
+        weights[row] = wild[row] ? 0 : weight;
+    }
+    Batch tame = batch;
+    tame.weights = {weights.data(), batch.count};
+    double total = tame_rows(tame);
+    Inputs inputs;
+    for (std::size_t row = 0; row < batch.count; ++row) {
+        if (wild[row]) {
+            const Batch one = part_of(batch, row, 1, inputs);
+            std::ranges::fill(one.each, 0);
+            total += rows_one_by_one(one);
+        }
     }
     return total;
 }

@@ -53,6 +53,8 @@ public:
     [[nodiscard]] bool within_bounds(const Point& point) const;
 
     [[nodiscard]] double log_density(const Rows& rows) const;
+    /// The weighted sum over rows, tame or not.
+    [[nodiscard]] double any_rows(const Batch& batch) const;
     [[nodiscard]] bool tame(const Batch& batch) const;
     /// Whether the arguments of all rows are tame, and so within their ranges.
     [[nodiscard]] bool tame_arguments(const Operand* inputs) const;
@@ -67,7 +69,10 @@ public:
 private:
     void fold_constants();
     [[nodiscard]] double one_row(const Rows& rows) const;
-    [[nodiscard]] double any_rows(const Batch& batch) const;
+    /// The result points into `inputs`.
+    Batch part_of(const Batch& batch, std::size_t start, std::size_t count, Inputs& inputs) const;
+    [[nodiscard]] double rows_one_by_one(const Batch& batch) const;
+    [[nodiscard]] double mixed_rows(const Batch& batch) const;
     [[nodiscard]] double tame_rows(const Batch& batch) const;
     [[nodiscard]] bool shared(const Batch& batch, unsigned inputs) const;
     /// Counts a result that all rows share.

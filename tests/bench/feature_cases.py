@@ -82,8 +82,8 @@ def family(line: str, rows: int) -> Job:
     outcome, call = line.split(": ")
     names = set("".join(letter if letter.isalpha() or letter == "_" else " " for letter in call).split())
     priors = {name: prior for name, prior in PRIORS.items() if name[0] in names}
-    return Job(table(rows), {"model": {"priors": priors, "likelihood": {outcome: call}},
-                             "steps": ["nuts", *answers(outcome)]})
+    steps = [step for step in answers(outcome) if "half_cauchy" not in call or isinstance(step, str)]
+    return Job(table(rows), {"model": {"priors": priors, "likelihood": {outcome: call}}, "steps": ["nuts", *steps]})
 
 
 def pipeline(model: object, steps: list[object]) -> Callable[[int], Job]:
@@ -98,9 +98,26 @@ def groups(size: int) -> Job:
     """Its steps grow with the parameters."""
     return Job({**table(5 * size), "g": [row % size for row in range(5 * size)]}, {
         "model": {"formula": "real ~ x + (1 | g)"},
-        "steps": ["nuts", "summary", "convergence", "efficiency", "autocorrelation", "sensitivity", "bridge", "prior",
-                  *({name: {"from": "nuts"}} for name in ("write_draws", "write_stan_csv", "write_netcdf", "report")),
-                  "write_tables"]})
+        "steps": ["nuts", "summary", "convergence", "efficiency", "autocorrelation", "sensitivity", "bridge", *answers("real"),
+                  {"means": {"by": "g"}}, "write_draws", "write_stan_csv", "write_netcdf", "write_tables", "prior"]})
+
+
+def vectors(gaps: float, rows: int) -> Job:
+    """30 columns, of whose cells that share is missing."""
+    random, names = Random(1), [f"y{number}" for number in range(30)]
+    common = [random.gauss(0, 1) for _ in range(rows)]
+    columns: Columns = {name: [math.nan if random.random() < gaps else round(random.gauss(one, 1), 5) for one in common]
+                        for name in names}
+    return Job(columns, {
+        "model": {"priors": {"centre[30]": "normal(0, 1)", "spread[30, 30]": "lkj_cov(2, half_normal(2))"},
+                  "let": {"y": f"columns({', '.join(names)})"}, "likelihood": {"y": "mv_normal(centre, spread)"}},
+        "steps": [{"nuts": {"chains": 1, "warmup": 150, "draws": 100}}]})
+
+
+def rates(size: int) -> Job:
+    return Job({**table(size), "g": range(size)}, {
+        "model": {"priors": {"r[g]": "gamma(2, 0.3)"}, "likelihood": {"count": "poisson(r[g])"}},
+        "steps": ["smc", "tempering"]})
 
 
 LINE = {"priors": {"a": "normal(0, 2)", "b": "normal(0, 2)"}, "likelihood": {"flag": "bernoulli(inv_logit(a + b * x))"}}
@@ -111,6 +128,13 @@ CASES = {name: Case(partial(family, line), 500) for name, line in FAMILIES.items
     "smooth": formula("wave ~ s(x)"),
     "process": formula("wave ~ gp(x)"),
     "slopes": formula("count ~ x + (1 + x | g)", "negative_binomial"),
+    "latent": Case(pipeline({"priors": {"a": "half_normal(2)", "l": "lognormal(0, 0.5)", "f": "gp(x, rbf(a, l))"},
+                             "likelihood": {"flag": "bernoulli(inv_logit(f))"}}, ["nuts", "predict"]), 12),
+    "gathered": Case(pipeline({"priors": {"p[g, 4]": "dirichlet(1)"}, "likelihood": {"rank": "categorical(p[g])"}},
+                              ["nuts", "predict", "loo"]), 500),
+    "vectors": Case(partial(vectors, 0), 50),
+    "vectors_with_gaps": Case(partial(vectors, 0.1), 50),
+    "rates": Case(rates, 6),
     "groups": Case(groups, 100),
     "methods": Case(pipeline(LINE, ["nuts", "hmc", "metropolis", "slice", "ensemble", "tempering", "smc", "map", "laplace",
                                     "advi", "pathfinder", "quadrature"]), 500),
@@ -130,6 +154,8 @@ CASES = {name: Case(partial(family, line), 500) for name, line in FAMILIES.items
         ["nuts", {"forecast": {"steps": 20}}, "predict", "ppc", "loo", "report"]), 500),
     "networks": Case(pipeline(None, [
         GRAPH, "test_graph", {"adjustment": CAUSE}, {"identify": CAUSE}, {"adjusted_effect": CAUSE}, "learn_tables",
-        {"query": {"given": {"late": 1}}}, "write_network", "learn_structure", {"sample_network": {"rows": 10_000}}]), 10_000),
+        {"query": {"given": {"late": 1}}}, "write_network",
+        {"learn_structure": {"variables": ["treated", "middle", "late", "x", "real", "other", "rank"]}},
+        {"sample_network": {"rows": 10_000}}]), 10_000),
     "classes": Case(pipeline(None, [{"dag": {"edges": ["kind -> flag", "kind -> rank", "kind -> count"], "latent": ["kind"]}},
                                     {"em": {"states": {"kind": 2}}}, "most_probable"]), 10_000)}

@@ -43,3 +43,32 @@ TEST_CASE("variates have their moments, at small and vast arguments") {
     // At a tiny shape the digamma is about -1/a, and the trigamma 1/a^2.
     check_moments(-1e6, 1e12, [](Random& random) { return random.log_gamma(1e-6); });
 }
+
+TEST_CASE("normal and gamma variates fill each part of their range, far tails too") {
+    const auto check_shares = [](const auto& draw, const auto& cdf, double from, double to) {
+        constexpr double count = 4e6;
+        constexpr std::size_t bins = 100;
+        const double width = (to - from) / bins;
+        std::vector<double> found(bins);
+        Random random(2);
+        for (int index = 0; index < count; ++index) {
+            if (const double place = (draw(random) - from) / width; place >= 0 && place < bins) {
+                ++found[static_cast<std::size_t>(place)];
+            }
+        }
+        for (std::size_t bin = 0; bin < bins; ++bin) {
+            const double start = from + static_cast<double>(bin) * width;
+            const double expected = count * (cdf(start + width) - cdf(start));
+            CAPTURE(start);
+            CHECK_THAT(found[bin], WithinAbs(expected, 5 * std::sqrt(expected) + 2));
+        }
+    };
+    check_shares([](Random& random) { return random.normal(); },
+                 [](double x) { return std::erfc(-x / std::sqrt(2)) / 2; }, -5, 5);
+    check_shares([](Random& random) { return random.gamma(0.5); },
+                 [](double x) { return std::erf(std::sqrt(x)); }, 0, 10);
+    check_shares([](Random& random) { return random.gamma(1); }, [](double x) { return -std::expm1(-x); }, 0,
+                 12);
+    check_shares([](Random& random) { return random.gamma(2); },
+                 [](double x) { return 1 - (1 + x) * std::exp(-x); }, 0, 15);
+}

@@ -3,6 +3,8 @@
 
 #include <numbers>
 
+#include <credence/detail/lists.hpp>
+
 using namespace credence;
 using namespace credence::testing;
 
@@ -371,4 +373,42 @@ TEST_CASE("a censored row's counterfactual starts from beyond its limit") {
     const Results results = counterfactual("y: 'censored(normal(b * t, 1), right_censored=z == 2)'", "t: 1");
     CHECK(cell(results, 0, "mean") == Approx(3));
     CHECK_THAT(cell(results, 2, "mean"), WithinAbs(2 + std::sqrt(2 / std::numbers::pi), noise));
+}
+
+TEST_CASE("a counterfactual of many rows carries each row's mediators, wherever in the table they are") {
+    constexpr std::size_t rows = 1500;
+    const auto column = [](auto value) {
+        return "[" +
+               join(indices(rows), ", ",
+                    [&](std::size_t row) { return number_text(value(static_cast<double>(row))); }) +
+               "]";
+    };
+    const auto dose = [](double row) { return std::fmod(row, 7); };
+    const std::string data = "{t: " + column(dose) +
+                             ", m: " + column([](double row) { return std::sin(row); }) +
+                             ", w: " + column([](double row) { return 2 + std::cos(row); }) +
+                             ", y: " + column([](double row) { return row; }) +
+                             ", far: " + column([](double row) { return rows - row; }) + "}";
+    const bool mirrored = GENERATE(false, true);
+    const Results results = at_values(
+        model_of(data, slope,
+                 std::string("m: 'student_t(3, b * t, 1)', w: 'lognormal(m / 10, 1)', y: 'normal(log(") +
+                     (mirrored ? "w[far]" : "w") + "), 1)'"),
+        {2}, "counterfactual: {do: {t: 3}, outcome: y}");
+    for (const double row : {0, 523, 524, 1100, 1499}) {
+        CHECK_THAT(cell(results, static_cast<std::size_t>(row), "mean"),
+                   WithinAbs(row + (3 - dose(mirrored ? rows - 1 - row : row)) / 5, 1e-9));
+    }
+}
+
+TEST_CASE("a treatment may enter a process of basis functions, whose basis stays as fitted") {
+    const std::string model =
+        model_of(trial, "f: 'hsgp(z, rbf(1, 2), basis=12, boundary=4)'", "y: 'normal(f, 0.3)'");
+    const RunReport report =
+        run(model + "\nsteps: [nuts, effect: {treatment: z, outcome: y, values: [0, 1]}, summary]");
+    const Table& summary = report.step("summary").results.table("summary");
+    CHECK_THAT(mean(report.step("effect").results),
+               WithinAbs(summary.at("f[4]", "mean").number() - summary.at("f[2]", "mean").number(), 1e-3));
+    CHECK_THAT(refusal(model + "\nsteps: [nuts, counterfactual: {do: {z: 1}, outcome: y}]"),
+               ContainsSubstring("ties the rows"));
 }

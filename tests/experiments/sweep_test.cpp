@@ -198,3 +198,24 @@ TEST_CASE("warnings that differ only in a number are one, with its range") {
     CHECK(joined(report.steps[0].results.notes) ==
           "every run: dropped [1 to 2] of the 3 rows of gaps.csv, which lack x1\n");
 }
+
+TEST_CASE("the runs of a sweep over a later step share one fit, and are as if each had made its own") {
+    const Study study(
+        counts_model +
+        "steps: [nuts: {draws: 200}, summary, predict]\n"
+        "sweep: {steps.predict.prob: [0.5, 0.8], seed: [1, 2], steps.summary.prob: [0.5, 0.8, 0.9]}");
+    REQUIRE(study.run({}, {.fresh = GENERATE(false, true)}).complete());
+    std::size_t fits = 0;
+    for (int number = 1; number <= 12; ++number) {
+        const std::filesystem::path folder = study.out / "runs" / std::to_string(number);
+        fits += std::filesystem::exists(record_of(folder, "nuts").replace_extension()) ? 1 : 0;
+        CHECK(open_draws(folder / "nuts")->length() == 200);
+    }
+    // Only a run that has sampled keeps its chains' checkpoints.
+    CHECK(fits == 2);
+    const std::vector<std::string> last{"sweep={}", "seed=2", "steps.summary.prob=0.9",
+                                        "steps.predict.prob=0.8"};
+    const RunReport again = study.run(last, {.out = study.out / "runs/12"});
+    CHECK(redone(again).empty());
+    CHECK(findings(again) == findings(study.run_afresh(last)));
+}

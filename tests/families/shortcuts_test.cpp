@@ -96,6 +96,9 @@ TEST_CASE("bound likelihoods equal those as written") {
                                    "flag: bernoulli(inv_logit(z * log(s)))",
                                    "count: binomial(n, inv_logit(a * x + u[g]))",
                                    "count: binomial(n, s)",
+                                   "se: categorical(softmax(b))",
+                                   "se: categorical(softmax(columns(a * x, u[g], s)))",
+                                   "se: categorical(columns(u[g] / 3, s / 3, 1 - (u[g] + s) / 3))",
                                    "count: beta_binomial(n, s, u[g])",
                                    "count: poisson(se * exp(a * x))",
                                    "wild: poisson(exp(a + b[1] * x))",
@@ -119,6 +122,32 @@ TEST_CASE("a bound likelihood stays exact when a link is beyond the reach of its
           "count: negative_binomial(exp(a * x), s)", "count: poisson(exp(-a * x^2))"}) {
         compare(data, likelihood, {800, 0, 0, 0, 2, 0, 0, 0}, 1e-12);
     }
+}
+
+TEST_CASE("rows whose chance is exactly 1 add nothing, among rows that do") {
+    const bool rewrites = GENERATE(true, false);
+    const bool pooled = GENERATE(true, false);
+    constexpr int rows = 600;
+    constexpr double chance = 0.7;
+    std::string powers;
+    std::string flags;
+    double likelihood = 0;
+    double slope = 0;
+    for (int row = 0; row < rows; ++row) {
+        const double power = row % 5 * (pooled ? 1 : 1 + row / 1024.0);
+        const bool flag = power == 0 || row % 3 == 0;
+        powers += number_text(power) + ", ";
+        flags += flag ? "1, " : "0, ";
+        const double success = std::pow(chance, power);
+        likelihood += std::log(flag ? success : 1 - success);
+        slope += power / chance * (flag ? 1 : -success / (1 - success));
+    }
+    const Evaluation found =
+        evaluate("data: {k: [" + powers + "], flag: [" + flags +
+                     "]}\nmodel: {priors: {s: flat()}, likelihood: {flag: bernoulli(s^k)}}\n",
+                 rewrites, {chance});
+    CHECK_THAT(found.likelihood, WithinRel(likelihood, 1e-12));
+    CHECK_THAT(found.gradient[0], WithinRel(slope, 1e-11));
 }
 
 TEST_CASE("a regression keeps the digits of outcomes near a billion") {

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include <credence/detail/lists.hpp>
+
 namespace credence::testing {
 namespace {
 
@@ -77,6 +79,60 @@ TEST_CASE("tails sum to 1 and have finite gradients at any arguments") {
             CHECK_THAT(std::exp(cdf[0]) + std::exp(survival[0]), WithinAbs(1, 1e-14));
             if (one.second[0] == 'c') {
                 CHECK(density[0] <= cdf[0] + 1e-9 * (1 + std::abs(cdf[0])));
+            }
+        }
+    }
+}
+
+TEST_CASE("the tails of many rows at once are those of each alone, with their derivatives") {
+    const auto [call, kinds] =
+        GENERATE(table<std::string, std::string>({{"normal(a, b)", "rrp"},
+                                                  {"lognormal(a, b)", "prp"},
+                                                  {"student_t(a, b, c)", "rprp"},
+                                                  {"half_student_t(a, b)", "ppp"},
+                                                  {"logistic(a, b)", "rrp"},
+                                                  {"laplace(a, b)", "rrp"},
+                                                  {"exponential(a)", "pp"},
+                                                  {"gamma(a, b)", "ppp"},
+                                                  {"inv_gamma(a, b)", "ppp"},
+                                                  {"weibull(a, b)", "psp"},
+                                                  {"beta(a, b)", "spp"},
+                                                  {"poisson(exp(a))", "cr"},
+                                                  {"negative_binomial(a, b)", "cpp"}}));
+    const Family family(call);
+    const auto& tails = *family.distribution().as<Cumulative>();
+    constexpr std::size_t rows = 19;
+    Random random(1);
+    for (int trial = 0; trial < 60; ++trial) {
+        const double reach = 0.5 * (1 + trial % 6);
+        std::vector values(kinds.size(), std::vector<double>(rows));
+        auto gradients = values;
+        std::vector<Operand> inputs;
+        for (std::size_t input = 0; input < kinds.size(); ++input) {
+            for (double& value : values[input]) {
+                const double score = reach * random.normal();
+                const char kind = kinds[input];
+                value = kind == 'r'   ? score
+                        : kind == 's' ? random.uniform()
+                        : kind == 'c' ? std::floor(std::exp(score))
+                                      : std::exp(score);
+            }
+            inputs.push_back({values[input], gradients[input]});
+        }
+        std::vector<double> each(rows);
+        const Rows all{rows, inputs[0], std::span(inputs).subspan(1), {}, each, true};
+        const bool lower = trial % 4 < 2;
+        Scratch scratch;
+        lower ? tails.log_cdf(all, scratch) : tails.log_survival(all, scratch);
+        for (std::size_t row = 0; row < rows; ++row) {
+            const std::vector<double> own = mapped(values, [&](const auto& column) { return column[row]; });
+            const std::vector<double> alone = family.log(lower ? Formula::cdf : Formula::survival, own);
+            CAPTURE(call, lower, own);
+            CHECK_THAT(each[row], WithinRel(alone[0], 1e-10) || WithinAbs(alone[0], 1e-300));
+            for (std::size_t input = 0; input < kinds.size(); ++input) {
+                CHECK_THAT(gradients[input][row],
+                           WithinRel(alone[1 + input], 1e-8) ||
+                               WithinAbs(alone[1 + input], 1e-12 * std::abs(alone[0]) + 1e-290));
             }
         }
     }

@@ -1,8 +1,11 @@
 # Every build runs each target on its seeds. A sanitised build also has the fuzzer, for `./dev fuzz`.
+if(NOT TARGET workbook_reader OR NOT TARGET statistics_file_reader)
+  return()
+endif()
 add_library(fuzz_targets STATIC targets/graphs.cpp targets/models.cpp targets/saved.cpp targets/tables.cpp
   targets/targets.cpp)
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/core/src)
-target_link_libraries(fuzz_targets PUBLIC test_support PRIVATE network_files)
+target_link_libraries(fuzz_targets PUBLIC test_support PRIVATE network_files ${ZIP_LIBRARY})
 
 credence_add_tests(fuzz LIBRARIES fuzz_targets)
 
@@ -18,7 +21,7 @@ if(CREDENCE_SANITIZE MATCHES address)
   get_property(bundled GLOBAL PROPERTY CREDENCE_PLUGINS)
   foreach(plugin IN LISTS bundled)
     get_target_property(folder ${plugin} SOURCE_DIR)
-    if(folder MATCHES "/plugins/(exchange|families|formula|functions|gp|kernels|readers|samplers)")
+    if(folder MATCHES "/plugins/(exchange|families|formula|functions|gp|kernels|readers|samplers|solvers|transforms)")
       add_dependencies(fuzzer ${plugin})
     endif()
   endforeach()

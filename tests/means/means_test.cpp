@@ -158,7 +158,7 @@ TEST_CASE("a slope's step suits a wide column with zeros, and a column outside a
         at_values(model_of("{t: [1, 2, 3], x: [0, 1, 1000], y: [0, 1, 2]}",
                            "b: 'normal(0, 1)', f: 'gp(t, rbf(1, 1))'", "y: 'normal(f + b * tanh(x), 1)'"),
                   {2, 0.1, 0.2, 0.3}, "means: {slope: x, set: {x: [0]}}", 20);
-    CHECK(mean_in(beside) == Approx(2).epsilon(1e-3));
+    CHECK(mean_in(beside) == Approx(2).epsilon(1e-6));
 }
 
 TEST_CASE("an effect between two groups is theirs, whatever is done with other groups") {

@@ -124,3 +124,17 @@ TEST_CASE("an ensemble that can't span the model is refused") {
     CHECK_THAT(refused("5", "ensemble: {walkers: 9}"), ContainsSubstring("give at least 10"));
     CHECK_THAT(refused("1001", "ensemble"), ContainsSubstring("at most 1000 free parameters"));
 }
+
+TEST_CASE(
+    "in one or two dimensions the draws are about as good as independent ones, and exact in their tails") {
+    const std::string other = GENERATE("", ", b: 'normal(a, 2)'");
+    const RunReport report =
+        run("model: {priors: {a: 'gamma(6, 2)'" + other +
+            "}, let: {high: a > 5}, keep: [high]}\nsteps: [nuts: {draws: 20000}, summary]");
+    check_mean(report, "a", 3);
+    // The chance that a Poisson count with a mean of 10 is below 6.
+    check_mean(report, "high", std::exp(-10) * (1 + 10 + 50 + 1e3 / 6 + 1e4 / 24 + 1e5 / 120));
+    CHECK_THAT(summarised(report, "a", "sd"),
+               WithinAbs(std::sqrt(1.5), 5 * summarised(report, "a", "mcse_sd")));
+    CHECK(summarised(report, "a", "ess_bulk") > 60000);
+}

@@ -186,3 +186,33 @@ TEST_CASE("smc weighs the mode that fits far-off data against the one that calls
     CHECK_THAT(report.step("summary").results.table("summary").at("fits", "mean").number(),
                WithinAbs(fitting / integral, 4.5 * 0.5 / std::sqrt(4000)));
 }
+
+TEST_CASE("with many parameters both follow the gradient, to the exact posterior and evidence") {
+    constexpr std::size_t groups = 40;
+    std::string counts;
+    double log_evidence = 0;
+    for (std::size_t group = 0; group < groups; ++group) {
+        const auto count = static_cast<double>(group % 9);
+        counts += number_text(count) + ", ";
+        log_evidence += std::log((count + 1) * 0.3 * 0.3) - (2 + count) * std::log(1.3);
+    }
+    const std::string step = GENERATE("tempering", "smc");
+    const RunReport report =
+        run("data: {y: [" + counts +
+            "]}\nmodel: {priors: {'r[40]': 'gamma(2, 0.3)'}, likelihood: {y: poisson(r)}}\nsteps: [" + step +
+            ", summary]");
+    CAPTURE(step);
+    CHECK(warnings_of(report, step).empty());
+    for (const std::size_t group : {0, 4, 8}) {
+        const std::string name = "r[" + std::to_string(group + 1) + "]";
+        const auto shape = static_cast<double>(2 + group);
+        check_mean(report, name, shape / 1.3);
+        CHECK_THAT(summarised(report, name, "sd"),
+                   WithinAbs(std::sqrt(shape) / 1.3, 5 * summarised(report, name, "mcse_sd")));
+    }
+    CHECK(value_of(report, step.c_str(), "evaluations") < 3e6);
+    if (step == "smc") {
+        CHECK_THAT(value_of(report, "smc", "log_evidence"),
+                   WithinAbs(log_evidence, 5 * value_of(report, "smc", "log_evidence_se")));
+    }
+}

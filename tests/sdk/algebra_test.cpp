@@ -76,7 +76,7 @@ bool agree(Matrix found, Matrix expected) {
 }
 
 TEST_CASE("dense factors, solves and products follow their definitions, in registers and beyond") {
-    const std::size_t size = GENERATE(1, 3, 17, 64, 65);
+    const std::size_t size = GENERATE(1, 3, 17, 64, 65, 126, 128, 129);
     CAPTURE(size);
     Desk desk;
     const Matrix factor = desk.walk(size);
@@ -106,7 +106,7 @@ TEST_CASE("dense factors, solves and products follow their definitions, in regis
 }
 
 TEST_CASE("a matrix that is indefinite or not finite has no factor") {
-    const std::size_t size = GENERATE(3, 70);
+    const std::size_t size = GENERATE(3, 70, 130);
     const double bad = GENERATE(-1e3, std::numeric_limits<double>::infinity(), std::nan(""));
     const std::size_t column = size - GENERATE(1, 2);
     Desk desk;

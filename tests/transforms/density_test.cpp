@@ -200,7 +200,7 @@ TEST_CASE("the form of correlated effects that a mode needs has the same density
 }
 
 TEST_CASE("outcomes far from zero keep their digits") {
-    const std::string data = grouped_data(5, 40, 5, 3);
+    const std::string data = grouped_data(GENERATE(1, 2, 3, 4, 5, 6, 7, 8), 40, 5, 3);
     // The second prior's parameter is not integrated out.
     const std::string prior = GENERATE("normal(level, 10)", "uniform(level - 10, level + 10)");
     const auto density = [&](const std::string& level) {

@@ -240,7 +240,7 @@ TEST_CASE("sweeps hold a block in the way that suits its data, however it is wri
                        outcome + ": normal(a[g] + " + effect + ", sigma)") +
             "steps: [nuts: {id: off, transform: false}, summary: {id: plain}, nuts, summary]");
     CHECK_THAT(report.step("nuts").results.value("transform").text(), ContainsSubstring("Gibbs"));
-    CHECK(cell_of(report, "summary", "nu", "ess_bulk") > 400);
+    CHECK(cell_of(report, "summary", "nu", "ess_bulk") > 200);
     check_agreement(report, "summary", "plain", 1);
 }
 

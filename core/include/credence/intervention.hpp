@@ -8,7 +8,7 @@ namespace credence {
 struct Intervention {
     /// An outcome, parameter or `let` that the intervention moves.
     struct Moved {
-        /// Its right side, as fitted and under the intervention.
+        /// Its right side, as fitted and under the intervention. A process's prior stays as fitted in both.
         std::shared_ptr<const Response> fitted;
         std::shared_ptr<const Response> changed;
         /// Where `changed` of the later ones finds its numbers among the values. For a parameter, that is

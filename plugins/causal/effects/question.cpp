@@ -13,7 +13,7 @@ namespace {
 void refuse_tied_rows(const Response& response) {
     const Term& term = response.term;
     const bool one_joint_prior = term.role == Term::Role::prior && term.rows == 1 && term.shape.size() > 1;
-    if (!response.divisible || one_joint_prior) {
+    if (!response.divisible || one_joint_prior || is_process(response)) {
         throw InputError(term.call.position,
                          fmt::format("the intervention enters {}, which ties the rows of '{}' together",
                                      term.call.callee, term.name),

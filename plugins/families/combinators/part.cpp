@@ -181,7 +181,10 @@ OperandList Part::row_operands(Operands operands, std::size_t row) const {
 
 void Part::draw_within(const Operand& lower, const Operand& upper, Operands operands, Random& random,
                        std::span<double> out, Scratch& scratch) const {
-    constexpr int attempts = 24;
+    // An inversion costs as much as 400 draws, and a round of tries as much as 6 more than it makes.
+    const auto is_worthwhile = [](std::size_t attempt, std::size_t rows) {
+        return attempt * (rows + 6) < 400 * rows;
+    };
     boost::container::small_vector<std::uint32_t, 512> waiting(out.size(), boost::container::default_init);
     std::size_t count = 0;
     for (std::uint32_t row = 0; row < out.size(); ++row) {
@@ -189,7 +192,7 @@ void Part::draw_within(const Operand& lower, const Operand& upper, Operands oper
         count += std::isnan(out[row]) ? 1 : 0;
     }
     OperandList own(operands.begin(), operands.end());
-    for (int attempt = 0; draw_ != nullptr && count > 0 && attempt < attempts; ++attempt) {
+    for (std::size_t attempt = 0; draw_ != nullptr && is_worthwhile(attempt, count); ++attempt) {
         Scratch::Frame frame(scratch);
         for (const Slot& slot : slots_) {
             if (const auto all = operands[slot.operand].values;

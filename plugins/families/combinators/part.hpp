@@ -62,7 +62,7 @@ public:
     /// Narrows its own operands to one row.
     void select_row(OperandList& operands, std::size_t row) const;
     [[nodiscard]] OperandList row_operands(Operands operands, std::size_t row) const;
-    /// Gives each row of `out` that is NaN a draw within its bounds, if a few tries give one. That is quick
+    /// Gives each row of `out` that is NaN a draw within its bounds, if some tries give one. That is quick
     /// where the bounds keep much of the mass; inversion ends however little they keep.
     void draw_within(const Operand& lower, const Operand& upper, Operands operands, Random& random,
                      std::span<double> out, Scratch& scratch) const;

@@ -7,7 +7,7 @@ namespace credence::samplers {
 namespace {
 
 /// After a trajectory, this gives draws about the correlation that NUTS has in more dimensions.
-constexpr double correlation = -0.8;
+constexpr double correlation = -0.9;
 /// Points that give a first centre, and the fewest tries that judge it.
 constexpr std::size_t first_points = 15;
 constexpr double least_acceptance = 0.6;

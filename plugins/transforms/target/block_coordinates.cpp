@@ -11,9 +11,9 @@ namespace credence::blocks {
 namespace {
 
 /// A chain's draws of what is integrated out lean to the other side from the last (Adler 1981), about as
-/// much as those of NUTS do. That leaves their distribution exact. It more than doubles the effective size
-/// for a mean, keeps that for an interval's ends, and takes a quarter off that for an sd.
-constexpr double overrelaxation = -0.4;
+/// much as those of NUTS do. That leaves their distribution exact. The effective size rises up to threefold
+/// for a mean, stays for an interval's ends, and falls by up to 40% for an sd.
+constexpr double overrelaxation = -0.5;
 
 /// The reverse of a block's values, given its prior's operands.
 void find_latent(const Block& block, const Distribution& prior, Operands operands,
@@ -233,9 +233,20 @@ double BlockCoordinates::rounding() {
     auto& [system, factor, held, roots, found, noise] = solvers_[0];
     Factor before(system.pattern());
     system.assemble(monomials(), held, before);
-    double total = plan_->integrates ? std::abs(before.least_value()) : 0;
+    double total = 0;
     for (const std::uint32_t column : system.columns()) {
         total += before.diagonal(system.place(column)) / factor.diagonal(system.place(column));
+    }
+    if (plan_->integrates) {
+        // The sum of squares is itself a sum over the monomials, whose terms may cancel.
+        double* only_squares = before.clear();
+        const std::uint32_t constant = system.pattern().constant_place();
+        only_squares[system.pattern().slot(constant, constant)] = 1;
+        std::vector<double> factors(monomials_.size());
+        system.add_slopes(only_squares, held, factors);
+        for (std::size_t monomial = 0; monomial < factors.size(); ++monomial) {
+            total += factors[monomial] == 0 ? 0 : std::abs(factors[monomial] * monomials_[monomial]);
+        }
     }
     return total * std::numeric_limits<double>::epsilon();
 }

@@ -9,6 +9,8 @@ namespace credence::algebra::small {
 namespace {
 
 constexpr std::size_t width = Lanes::width;
+/// So many columns take their far terms together.
+constexpr std::size_t panel = 4;
 
 constexpr std::size_t padded(std::size_t rows) {
     return (rows + width - 1) / width * width;
@@ -33,46 +35,53 @@ public:
         std::size_t count;
         const double* weights;
         std::size_t weight_stride;
+        /// From the weights for one column to those for the next.
+        std::size_t column_stride = 0;
     };
 
-    /// column = (column - the terms) * factor, in the Lanes that hold the rows from `top` to `end`.
+    /// column = (column - the terms) * factor, in the Lanes that hold the rows from `top` to `end`. With more
+    /// `Columns`, the next ones go along, and each term is read once for them all.
+    template <std::size_t Columns = 1>
     void eliminate(std::size_t column, std::size_t top, std::size_t end, const Terms& terms, double factor) {
+        // Two multiplications can begin in each cycle, and each takes four.
+        constexpr std::size_t most = Columns == 1 ? 8 : 12 / Columns;
         std::size_t start = top / width * width;
-        for (; start + most_sums * width < end; start += most_sums * width) {
-            eliminate_in<most_sums>(column, start, terms, factor);
+        for (; start + most * width < end; start += most * width) {
+            eliminate_in<Columns, most>(column, start, terms, factor);
         }
         [&]<std::size_t... Less>(std::index_sequence<Less...>) {
-            ((padded(end) == start + (Less + 1) * width ? eliminate_in<Less + 1>(column, start, terms, factor)
-                                                        : void()),
+            ((padded(end) == start + (Less + 1) * width
+                  ? eliminate_in<Columns, Less + 1>(column, start, terms, factor)
+                  : void()),
              ...);
         }
-        (std::make_index_sequence<most_sums>());
+        (std::make_index_sequence<most>());
     }
 
     [[nodiscard]] std::size_t stride() const { return stride_; }
 
 private:
-    /// Two multiplications can begin in each cycle, and each takes four.
-    static constexpr std::size_t most_sums = 8;
-
-    template <std::size_t Count>
+    template <std::size_t Columns, std::size_t Count>
     void eliminate_in(std::size_t column, std::size_t start, const Terms& terms, double factor) {
-        double* out = &(*this)(start, column);
-        std::array<Lanes, Count> sums;
-        for (std::size_t part = 0; part < Count; ++part) {
-            sums[part] = Lanes::load(out + part * width);
+        const auto place = [&](std::size_t sum) {
+            return &(*this)(start + sum % Count * width, column + sum / Count);
+        };
+        std::array<Lanes, Columns * Count> sums;
+        for (std::size_t sum = 0; sum < sums.size(); ++sum) {
+            sums[sum] = Lanes::load(place(sum));
         }
         // The column that was finished last comes last, so that the others need not wait for it.
         for (std::size_t step = 0; step < terms.count; ++step) {
             const std::size_t term = terms.first > column ? terms.count - 1 - step : step;
             const double* other = &(*this)(start, terms.first + term);
-            const Lanes weight = terms.weights[term * terms.weight_stride];
-            for (std::size_t part = 0; part < Count; ++part) {
-                sums[part] -= weight * Lanes::load(other + part * width);
+            const double* weights = terms.weights + term * terms.weight_stride;
+            for (std::size_t sum = 0; sum < sums.size(); ++sum) {
+                sums[sum] -=
+                    weights[sum / Count * terms.column_stride] * Lanes::load(other + sum % Count * width);
             }
         }
-        for (std::size_t part = 0; part < Count; ++part) {
-            (sums[part] * factor).store(out + part * width);
+        for (std::size_t sum = 0; sum < sums.size(); ++sum) {
+            (sums[sum] * factor).store(place(sum));
         }
     }
 
@@ -82,10 +91,16 @@ private:
 
 /// matrix = matrix inverse(L), or only the upper triangle of that.
 void solve_from_right(Matrix factor, Aligned& matrix, bool upper_only) {
-    for (std::size_t column = factor.rows; column-- > 0;) {
+    const std::size_t rows = factor.rows;
+    for (std::size_t column = rows; column-- > 0;) {
+        const std::size_t end = upper_only ? column + 1 : rows;
+        const std::size_t first = column / panel * panel;
+        const std::size_t far = std::min(first + panel, rows);
+        if (column + 1 == far && far < rows) {
+            matrix.eliminate<panel>(first, 0, end, {far, rows - far, &factor(far, first), 1, rows}, 1);
+        }
         const double* diagonal = &factor(column, column);
-        matrix.eliminate(column, 0, upper_only ? column + 1 : factor.rows,
-                         {column + 1, factor.rows - column - 1, diagonal + 1, 1}, 1 / *diagonal);
+        matrix.eliminate(column, 0, end, {column + 1, far - column - 1, diagonal + 1, 1}, 1 / *diagonal);
     }
 }
 
@@ -95,11 +110,18 @@ void cholesky(Matrix matrix) {
     const std::size_t rows = matrix.rows;
     Aligned lower(rows);
     for (std::size_t column = 0; column < rows; ++column) {
-        const std::size_t top = column / width * width;
-        for (std::size_t start = top; start < rows; start += width) {
+        for (std::size_t start = column / width * width; start < rows; start += width) {
             load_below(matrix.column(column), start, column).store(&lower(start, column));
         }
-        lower.eliminate(column, column, rows, {0, column, &lower(column, 0), lower.stride()}, 1);
+    }
+    for (std::size_t column = 0; column < rows; ++column) {
+        const std::size_t top = column / width * width;
+        const std::size_t near = column / panel * panel + panel <= rows ? column / panel * panel : 0;
+        if (column == near && near > 0) {
+            lower.eliminate<panel>(column, column, rows, {0, column, &lower(column, 0), lower.stride(), 1},
+                                   1);
+        }
+        lower.eliminate(column, column, rows, {near, column - near, &lower(column, near), lower.stride()}, 1);
         const double pivot = lower(column, column);
         const Lanes factor = std::sqrt(pivot) * (1 / pivot);
         for (std::size_t start = top; start < rows; start += width) {

@@ -215,8 +215,8 @@ private:
                 })};
     }
 
-    /// By central differences. A random function is drawn at both sides at once, over a step that its jitter
-    /// can't spoil.
+    /// By central differences. A random function of the column is drawn at both sides at once, over a step
+    /// that its jitter can't spoil.
     void add_slope(const CodedRows& rows) {
         const std::size_t place = column_named(table_, question_.slope);
         CodedColumn& column = table_.columns[place];
@@ -230,6 +230,7 @@ private:
         const double spread = numbers.size() > 1 ? std::sqrt(variance(numbers)) : std::abs(numbers[0]) + 1;
         // Steps stay within the domain of a log, or of log1p at 0.
         const double at_zero = numbers[0] == 0 && numbers.size() > 1 ? std::min(numbers[1], 1.0) : infinity;
+        const bool is_rough = has_process() && moves_process(column.name());
         const auto sides = [&](double share) {
             return [&, share](const CodedRows& block) {
                 std::vector both{block, block};
@@ -246,7 +247,7 @@ private:
                         both[side].weights[row] /= ends[side] - ends[1 - side];
                     }
                 }
-                if (has_process()) {
+                if (is_rough) {
                     both[0].append(both[1]);
                     both.pop_back();
                 }
@@ -260,7 +261,7 @@ private:
                              fmt::format("'{}' has gaps, where there is no slope", column.name()),
                              "say `weights: equal`, or give rows with `at`");
         }
-        const bool is_rough = has_process() && moves_process(column.name());
+
         if (!is_rough) {
             add_parts(plan_.longer.emplace(plan_.averaging), rows, sides(3e-4));
         }

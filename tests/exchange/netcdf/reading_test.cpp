@@ -130,6 +130,10 @@ TEST_CASE("InferenceData that is truncated, mismatched, empty or too large is re
     CHECK_THAT(refused({{"posterior", "a", {chain, draw}}, {"log_likelihood", "y", {chain, {"draw", 3}}}}),
                ContainsSubstring("'y' has 2 chains of 3 draws"));
     CHECK_THAT(refused({{"posterior", "a", {{"chain", 5000}, draw}}}), ContainsSubstring("limit"));
+    CHECK_THAT(refused({{"posterior", "a", {chain, {"draw", 100'000'001}}}}), ContainsSubstring("limit"));
+    CHECK_THAT(refused({{"posterior", "a", {chain, draw, {"i", 1000}}},
+                        {"posterior", "i", {{"i", 1000}, {"letters", 300'000}}, NC_CHAR}}),
+               ContainsSubstring("limit of 256 MiB"));
     CHECK_THAT(refused({{"posterior", "a", {chain, draw, {"i", 100'000}, {"j", 100'000}}}}),
                ContainsSubstring("limit"));
 }

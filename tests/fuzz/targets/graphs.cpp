@@ -4,6 +4,8 @@
 #include "files/written_network.hpp"
 #include "targets.hpp"
 
+#include <utility>
+
 namespace credence::fuzz {
 namespace {
 
@@ -22,13 +24,18 @@ template <class Rewrite> void round_trip(std::string_view input, Rewrite rewrite
 
 void network(const std::string& format, std::string_view input) {
     using namespace causal;
-    const auto read = format == "bif" ? read_bif : format == "net" ? read_net : read_xml;
+    // What we only read is written as XMLBIF.
+    auto read = format == "bif"   ? read_bif
+                : format == "net" ? read_net
+                : format == "uai" ? read_uai
+                                  : read_xml;
     const auto write = format == "bif" ? bif_text : format == "net" ? net_text : xmlbif_text;
     // The step refuses a zero byte before it picks a reader.
     round_trip(input.substr(0, input.find('\0')), [&](std::string_view text) {
         std::vector<std::string> warnings;
-        return write(
-            read(std::make_shared<const Source>(Source{"input", std::string(text)})).assemble(warnings));
+        return write(std::exchange(read, read == read_uai ? read_xml : read)(
+                         std::make_shared<const Source>(Source{"input", std::string(text)}))
+                         .assemble(warnings));
     });
 }
 

@@ -40,6 +40,7 @@ DataSources data() {
                                  {"x", rows, {0.5, -1, 2, 0, 0.5, 7}},
                                  {"k", rows, {0, 1, 1, 0, 0, 1}},
                                  {"n", rows, {3, 4, 3, 5, 9, 3}},
+                                 {"t", rows, {1, 2, 3, 4, 5, 6}},
                                  {"gap", rows, {1, 2, 3, not_a_number, 5, 6}},
                                  {"g", rows, {}, {"p", "q", "r", "p", "q", "r"}},
                                  {"h", rows, {}, {"u", "u", "v", "v", "u", "it's"}},
@@ -77,14 +78,22 @@ void expressions(std::string_view input) {
     const Config outcome = lines.next("y");
     const Config head = lines.next("f(x)");
     const Config body = lines.next("x");
+    const Config time = lines.next("");
+    const Config by = lines.next("");
     const Config normal = Config::of_text("normal(0, 1)");
-    compile_and_evaluate({entry("priors", {entry("a", normal),
-                                           entry("b[g]", normal),
-                                           entry("s", Config::of_text("exponential(1)")),
-                                           {key, prior}}),
-                          entry("let", std::vector<Config::Entry>{{let_key, let}}),
-                          entry("likelihood", std::vector<Config::Entry>{{outcome, likelihood}}),
-                          entry("functions", std::vector<Config::Entry>{{head, body}})});
+    std::vector model{entry("priors", {entry("a", normal),
+                                       entry("b[g]", normal),
+                                       entry("s", Config::of_text("exponential(1)")),
+                                       {key, prior}}),
+                      entry("let", std::vector<Config::Entry>{{let_key, let}}),
+                      entry("likelihood", std::vector<Config::Entry>{{outcome, likelihood}}),
+                      entry("functions", std::vector<Config::Entry>{{head, body}})};
+    std::vector series{entry("time", time), entry("by", by)};
+    std::erase_if(series, [](const Config::Entry& one) { return one.value.text().empty(); });
+    if (!series.empty()) {
+        model.push_back(entry("series", std::move(series)));
+    }
+    compile_and_evaluate(model);
 }
 
 void formulas(std::string_view input) {
@@ -92,6 +101,9 @@ void formulas(std::string_view input) {
     std::vector model{entry("formula", lines.next("")), entry("family", lines.next("normal"))};
     if (const Config name = lines.next(""); !name.text().empty()) {
         model.push_back(entry("priors", {{name, lines.next("normal(0, 1)")}}));
+    }
+    if (const Config more = lines.next(""); !more.text().empty()) {
+        model[0].value = Config::of_items({model[0].value, more}, more.position());
     }
     compile_and_evaluate(model);
 }

@@ -11,15 +11,17 @@ const std::map<std::string, Feed>& targets() {
                                                  {"csv", std::bind_front(table, "csv")},
                                                  {"dagitty", graph},
                                                  {"dot", graph},
-
                                                  {"expressions", expressions},
                                                  {"formulas", formulas},
                                                  {"json", std::bind_front(table, "json")},
                                                  {"net", std::bind_front(network, "net")},
-
                                                  {"sampler_states", sampler_state},
                                                  {"stan_csv", stan_csv},
+                                                 {"statistics_files", statistics_file},
                                                  {"stored_draws", stored_draws},
+                                                 {"uai", std::bind_front(network, "uai")},
+                                                 {"workbooks", workbook},
+                                                 {"xdsl", std::bind_front(network, "xdsl")},
                                                  {"xmlbif", std::bind_front(network, "xmlbif")}};
     return all;
 }
@@ -30,8 +32,9 @@ const std::shared_ptr<const Registry>& registry() {
     return shared;
 }
 
-std::filesystem::path as_file(std::string_view input) {
-    static const std::filesystem::path file = testing::fresh_folder() / "input";
+std::filesystem::path as_file(std::string_view input, const std::string& extension) {
+    static const std::filesystem::path folder = testing::fresh_folder();
+    const std::filesystem::path file = folder / ("input" + extension);
     remove(file);
     return testing::write_file(file, input);
 }

@@ -16,7 +16,8 @@ struct Field {
     readstat_type_t type = READSTAT_TYPE_DOUBLE;
 };
 
-File saved(const std::string& extension, const std::vector<Field>& fields, const std::string& options = "") {
+File saved(const std::string& extension, const std::vector<Field>& fields, const std::string& options = "",
+           long absent_rows = 0) {
     std::string bytes;
     readstat_writer_t* writer = readstat_writer_init();
     readstat_set_data_writer(writer, [](const void* data, std::size_t size, void* text) {
@@ -45,7 +46,7 @@ File saved(const std::string& extension, const std::vector<Field>& fields, const
     const auto begin = extension == ".sav"   ? readstat_begin_writing_sav
                        : extension == ".dta" ? readstat_begin_writing_dta
                                              : readstat_begin_writing_sas7bdat;
-    REQUIRE(begin(writer, &bytes, std::ssize(fields[0].values)) == READSTAT_OK);
+    REQUIRE(begin(writer, &bytes, std::ssize(fields[0].values) + absent_rows) == READSTAT_OK);
     for (std::size_t row = 0; row < fields[0].values.size(); ++row) {
         readstat_begin_row(writer);
         for (std::size_t place = 0; place < fields.size(); ++place) {
@@ -103,4 +104,9 @@ TEST_CASE("missing codes are missing, and short numbers are as they were typed")
               .numbers("y") == Numbers{5.1, 123456792});
     CHECK_THAT(File("y\n1\n", "", "survey.sav").refusal_of("y"),
                ContainsSubstring("survey.sav can't be read"));
+}
+
+TEST_CASE("a file that claims too many cells is refused before they are read") {
+    CHECK_THAT(saved(".sav", {{"y", {1}}, {"x", {2}}}, "", 600'000'000).refusal_of("y"),
+               ContainsSubstring("limit of 1000000000 cells"));
 }

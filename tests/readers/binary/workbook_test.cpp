@@ -168,4 +168,10 @@ TEST_CASE("a workbook that is broken, or expands past the limit, is refused") {
              "</t:table-cell></t:table-row></t:table>")
             .refusal_of("y"),
         ContainsSubstring("limit of 256 MiB"));
+    CHECK_THAT(excel({column({typed(std::string(std::size_t{33} << 20U, 'a'))})}).refusal_of("y"),
+               ContainsSubstring("limit of 32 MiB"));
+    // The part's size stands 22 bytes into its header, and 24 into its line of the directory.
+    std::string bytes = zipped({{"content.xml", std::string(1000, ' ')}});
+    bytes[22 + 3] = bytes[bytes.find("PK\1\2") + 24 + 3] = 0x50;
+    CHECK_THAT(File(bytes, "", "book.ods").refusal_of("y"), ContainsSubstring("limit of 1024 MiB"));
 }

@@ -1,6 +1,7 @@
 #include "model/derive/intervened.hpp"
 
 #include "model/compile/drawn_outcome.hpp"
+#include "model/derive/extension.hpp"
 
 #include <fmt/format.h>
 
@@ -253,7 +254,10 @@ Equation Intervened::changed(const Definition& definition) {
     const Equation& fitted = definition.equation;
     Equation equation = fitted;
     in_progress_.insert(name);
-    if (fitted.call.given.distribution) {
+    if (fitted.call.is_prior && is_extensible(fitted)) {
+        // A process at other inputs is no new prior, but an extension of the fitted one, as at new rows.
+        reuses(fitted_.names_used(syntax));
+    } else if (fitted.call.given.distribution) {
         equation.call = compile_distribution(expressions_, syntax, fitted.subject.shape, fitted.call.is_prior,
                                              fitted.subject.along);
     } else {

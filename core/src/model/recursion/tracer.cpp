@@ -76,11 +76,12 @@ Register Tracer::trace(NodeId id, Indices elements) {
 Register Tracer::input(NodeId id, const Indices& elements) {
     const NodeId node =
         RowSelector(graph_, are_alike(elements) ? Indices{elements[0]} : elements).select({id});
-    if (const auto known = std::ranges::find(inputs, node); known != inputs.end()) {
-        return tape.inputs[known - inputs.begin()];
+    const auto [known, is_new] = input_registers_.try_emplace(node, tape.registers);
+    if (is_new) {
+        inputs.push_back(node);
+        tape.inputs.push_back(tape.registers++);
     }
-    inputs.push_back(node);
-    return tape.inputs.emplace_back(tape.registers++);
+    return known->second;
 }
 
 Register Tracer::work_out(NodeId id, const Indices& elements) {

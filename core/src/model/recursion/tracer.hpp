@@ -47,6 +47,7 @@ private:
     Graph& graph_;
     Indices order_;
     std::map<NodeId, Register> holes_;
+    std::unordered_map<NodeId, Register> input_registers_;
     std::optional<std::pair<NodeId, NodeId>> clock_;
     std::unordered_map<NodeId, bool> dependence_;
     std::unordered_map<NodeId, std::optional<NodeId>> at_midpoint_;
