@@ -152,6 +152,10 @@ CASES = {name: Case(partial(family, line), 500) for name, line in FAMILIES.items
         {"series": {"time": "row"}, "priors": {"b": "uniform(-1, 1)", "s": "lognormal(0, 1)"},
          "likelihood": {"real": "normal(b * lag(real), s)"}},
         ["nuts", {"forecast": {"steps": 20}}, "predict", "ppc", "loo", "report"]), 500),
+    "recurrence": Case(pipeline(
+        {"series": {"time": "row"}, "priors": {"b": "uniform(-1, 1)", "s": "lognormal(0, 1)"},
+         "let": {"level": "b * tanh(lag(level, start=0)) + x"}, "likelihood": {"real": "normal(level, s)"}},
+        ["nuts", "predict", "ppc", "loo", "report"]), 500),
     "networks": Case(pipeline(None, [
         GRAPH, "test_graph", {"adjustment": CAUSE}, {"identify": CAUSE}, {"adjusted_effect": CAUSE}, "learn_tables",
         {"query": {"given": {"late": 1}}}, "write_network",

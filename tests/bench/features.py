@@ -5,10 +5,13 @@ A star marks a step that takes over 0.2 s and grows more than 15 times.
 """
 
 import argparse
+import contextlib
+import io
 import json
 import subprocess
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -38,7 +41,8 @@ def by_python(_build: Path, job: Job, folder: Path) -> Seconds:
     import credence
     frame = pandas.DataFrame(job.columns)
     start = time.perf_counter()
-    run = credence.run(job.pipeline, frame, out=folder / "out", threads=1)
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+        run = credence.run(job.pipeline, frame, out=folder / "out", threads=1)
     for step in run.values():
         dict(step.tables)
     return {name: step.seconds for name, step in run.items()} | {"whole": time.perf_counter() - start}

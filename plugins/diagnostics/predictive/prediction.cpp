@@ -3,6 +3,7 @@
 
 #include <credence/abilities.hpp>
 #include <credence/detail/lists.hpp>
+#include <credence/response_parts.hpp>
 #include <credence/sdk/detail/outcomes/quantiles.hpp>
 #include <credence/sdk/statistics/ranks.hpp>
 
@@ -12,9 +13,10 @@
 namespace credence::diagnostics {
 namespace {
 
-/// Numbers that a block's draws may take. Each block evaluates a process whole, so those get larger ones.
+/// Numbers that a block's draws may take. They are larger where each must evaluate all rows, as of a process
+/// or a recurrence.
 constexpr std::size_t block_numbers = std::size_t{1} << 20U;
-constexpr std::size_t process_block_numbers = std::size_t{1} << 24U;
+constexpr std::size_t tied_block_numbers = std::size_t{1} << 24U;
 /// How often noise is drawn for one draw of the parameters, where it has to be averaged out.
 constexpr std::size_t noise_repeats = 8;
 
@@ -195,7 +197,10 @@ private:
 std::vector<Prediction> predict(const PredictionTask& task, StepContext& context) {
     const std::size_t rows = task.response.term.rows;
     const std::size_t width = width_of(task.response);
-    const std::size_t numbers = task.follows_process ? process_block_numbers : block_numbers;
+    const std::size_t numbers =
+        task.follows_process || (task.response.divisible && overhead_of(task.response) > rows)
+            ? tied_block_numbers
+            : block_numbers;
     const std::size_t block_rows =
         task.response.divisible ? std::max<std::size_t>(numbers / (task.draws.size() * width), 16) : rows;
     const std::size_t blocks = (rows + block_rows - 1) / block_rows;

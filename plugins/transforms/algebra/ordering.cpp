@@ -64,9 +64,9 @@ std::size_t cut_chains(std::span<std::uint32_t> order, std::span<const Pattern::
             inside[chain[place]] = false;
         }
     }
-    const auto others =
-        std::ranges::stable_partition(order, [&](std::uint32_t column) -> bool { return inside[column]; });
-    std::ranges::copy(joints, std::ranges::copy(interior, others.begin()).out);
+    const auto others = std::stable_partition(order.begin(), order.end(),
+                                              [&](std::uint32_t column) -> bool { return inside[column]; });
+    std::ranges::copy(joints, std::ranges::copy(interior, others).out);
     return joints.size();
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <numeric>
-#include <ranges>
 
+#include <boost/iterator/counting_iterator.hpp>
 #include <credence/detail/lists.hpp>
 #include <credence/sdk/lanes.hpp>
 
@@ -41,9 +41,8 @@ std::size_t put_crowded_last(Indices& order, std::span<const Pattern::Pair> pair
     Indices sorted = degrees;
     std::ranges::sort(sorted);
     const std::size_t crowded = std::max<std::size_t>(size / 8, std::size_t{3} * sorted[size / 2]);
-    return order.size() - std::ranges::stable_partition(order, [&](std::uint32_t column) {
-                              return degrees[column] <= crowded;
-                          }).size();
+    const auto is_sparse = [&](std::uint32_t column) { return degrees[column] <= crowded; };
+    return std::stable_partition(order.begin(), order.end(), is_sparse) - order.begin();
 }
 
 /// The rows of each column of the factor, rising: its own, and those of its children in the elimination tree.
@@ -263,11 +262,12 @@ std::uint32_t Pattern::slot(std::uint32_t first, std::uint32_t second) const {
         return column;
     }
     const Run run = runs[column];
-    const auto before = std::views::iota(0U, run.count);
+    const auto is_before = [&, row = row](std::uint32_t one) {
+        return rows[run.first + one * run.step] < row;
+    };
     const std::uint32_t link =
-        std::ranges::partition_point(
-            before, [&, row = row](std::uint32_t one) { return rows[run.first + one * run.step] < row; }) -
-        before.begin();
+        *std::partition_point(boost::counting_iterator<std::uint32_t>(0),
+                              boost::counting_iterator<std::uint32_t>(run.count), is_before);
     return first_link() + run.first + std::size_t{link} * run.step;
 }
 

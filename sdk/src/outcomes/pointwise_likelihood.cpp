@@ -3,6 +3,7 @@
 #include <credence/sdk/detail/outcomes/outcome_rows.hpp>
 #include <credence/sdk/detail/outcomes/pointwise_likelihood.hpp>
 
+#include <credence/response_parts.hpp>
 #include <credence/sdk/detail/outcomes/row_weights.hpp>
 #include <credence/step.hpp>
 
@@ -61,8 +62,11 @@ void by_rows(const Response& outcome, const ValueDraws& draws, const PointwiseVi
     std::size_t width = 0;
     draws.for_each(0, 1,
                    [&](std::size_t /*draw*/, std::span<const double> values) { width = values.size(); });
+    // So does one whose blocks must each compute all rows, as with a recurrence.
+    const std::size_t overhead = overhead_of(outcome);
     const std::size_t numbers =
-        std::clamp(std::max<std::size_t>(width, 64) * draws.size(), usual_block, largest_block);
+        std::clamp(std::max({width, overhead, std::size_t{64}}) * draws.size(), usual_block,
+                   overhead > width ? largest_shared_block : largest_block);
     const std::size_t height = std::max<std::size_t>(numbers / draws.size() / 8 * 8, 1);
     const std::size_t rows = outcome.term.rows;
     std::atomic<std::size_t> done = 0;

@@ -89,8 +89,8 @@ SumPlan::SumPlan(const Averaging::Part& part, std::size_t sums, bool by_label, s
         if (!linear->noisy || (noise && noise->is_linear()) ||
             !normal_noise(*response, 0, response->term.rows)) {
             response = linear;
-            const auto [end, unused] = std::ranges::unique(shares, {}, &RowShare::sum);
-            shares.erase(end, unused);
+            const auto alike = [](const RowShare& one, const RowShare& next) { return one.sum == next.sum; };
+            shares.erase(std::unique(shares.begin(), shares.end(), alike), shares.end());
             std::ranges::for_each(shares, [](RowShare& share) { share = {share.sum, share.sum, 1}; });
         }
     }

@@ -101,8 +101,8 @@ std::vector<Column> select_columns(std::span<const Quantity> quantities, const C
         std::vector<Quantity> ordered(quantities.begin(), quantities.end());
         // Where the main parameters are hidden, kept values stand for them.
         if (!ordered.empty() && ordered[0].role == Quantity::Role::parameter && !ordered[0].shown()) {
-            std::ranges::stable_partition(
-                ordered, [](const Quantity& one) { return one.role == Quantity::Role::kept; });
+            std::stable_partition(ordered.begin(), ordered.end(),
+                                  [](const Quantity& one) { return one.role == Quantity::Role::kept; });
         }
         return columns_where(ordered, &Quantity::shown);
     }

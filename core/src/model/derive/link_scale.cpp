@@ -37,8 +37,8 @@ Compiled linear_predictor(const Graph& graph, const Equation& equation) {
     const DistributionCall& call = equation.call;
     std::vector<std::size_t> operands = indices(call.operands.size());
     std::erase_if(operands, [&](std::size_t operand) { return graph[call.operands[operand].node].fixed(); });
-    std::ranges::stable_partition(operands,
-                                  [&](std::size_t operand) { return call.rows_of(operand).rank() > 0; });
+    std::stable_partition(operands.begin(), operands.end(),
+                          [&](std::size_t operand) { return call.rows_of(operand).rank() > 0; });
     if (!operands.empty()) {
         Compiled value = call.operands[operands[0]];
         const Node& node = graph[value.node];

@@ -2,8 +2,6 @@
 
 #include "model/compile/definitions.hpp"
 
-#include <ranges>
-
 namespace credence {
 
 /// The data of new rows, made to agree with the fitted data: the same shapes, and the fitted levels
@@ -32,8 +30,11 @@ public:
     [[nodiscard]] std::size_t unseen_labels(const Axis& axis) const;
     /// Of the fitted variables that `find` has replaced.
     [[nodiscard]] std::set<std::string> names_read() const {
-        const auto names = std::views::keys(found_);
-        return {names.begin(), names.end()};
+        std::set<std::string> names;
+        for (const auto& [name, column] : found_) {
+            names.insert(name);
+        }
+        return names;
     }
     [[nodiscard]] std::vector<std::string> warnings() const;
     [[nodiscard]] std::vector<std::string> notes() const { return given_.notes(); }

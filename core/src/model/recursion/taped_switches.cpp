@@ -71,10 +71,11 @@ void TapedRates::find_switches(std::span<const double> times) {
         add_switch(gap, early, late);
     }
     std::ranges::sort(switches_, {}, &Switch::time);
-    const auto twins = std::ranges::unique(switches_, [&](const Switch& one, const Switch& other) {
-        return other.time - one.time < 1e-12 * duration_;
-    });
-    switches_.erase(twins.begin(), twins.end());
+    const auto twins =
+        std::unique(switches_.begin(), switches_.end(), [&](const Switch& one, const Switch& other) {
+            return other.time - one.time < 1e-12 * duration_;
+        });
+    switches_.erase(twins, switches_.end());
     begin_stretch();
 }
 
