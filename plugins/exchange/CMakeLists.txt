@@ -8,10 +8,13 @@ credence_add_plugin(write_stan_csv write_stan_csv.cpp LIBRARIES fmt::fmt)
 credence_add_plugin(write_draws write_draws.cpp LIBRARIES fmt::fmt)
 
 find_library(XLSXWRITER_LIBRARY xlsxwriter)
-if(XLSXWRITER_LIBRARY)
-  credence_add_plugin(write_tables table_formats.cpp write_tables.cpp LIBRARIES fmt::fmt ${XLSXWRITER_LIBRARY})
+find_library(ZIP_LIBRARY zip)
+find_package(pugixml REQUIRED)
+if(XLSXWRITER_LIBRARY AND ZIP_LIBRARY)
+  credence_add_plugin(write_tables table_formats.cpp write_tables.cpp
+    LIBRARIES fmt::fmt pugixml::pugixml ${XLSXWRITER_LIBRARY} ${ZIP_LIBRARY})
 else()
-  message(WARNING "libxlsxwriter (libxlsxwriter-dev) is missing: skipping write_tables")
+  message(WARNING "libxlsxwriter (libxlsxwriter-dev) or libzip (libzip-dev) is missing: skipping write_tables")
 endif()
 
 find_library(NETCDF_LIBRARY netcdf)

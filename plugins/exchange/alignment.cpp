@@ -88,19 +88,54 @@ std::vector<std::size_t> columns_for(const Quantity& found, const Quantity& want
     return columns;
 }
 
+/// If some parameters are lacking, and the kept values give them all: those, and any other that they give. A
+/// hidden one of the same name may have been centred otherwise.
+std::vector<Recovery> recoveries_for(std::span<const Quantity> found, const Model& model) {
+    const std::vector<std::string> names = mapped(found, &Quantity::name);
+    const std::set<std::string> known(names.begin(), names.end());
+    std::vector<bool> lacking(model.value_count());
+    for (const Quantity& quantity : model.quantities()) {
+        if (quantity.role == Quantity::Role::parameter && !known.contains(quantity.name)) {
+            std::fill_n(lacking.begin() + static_cast<std::ptrdiff_t>(quantity.first_column),
+                        quantity.shape.size(), true);
+        }
+    }
+    if (!contains(lacking, true)) {
+        return {};
+    }
+    std::vector<Recovery> recoveries = recover_parameters(model, known);
+    for (const Recovery& recovery : recoveries) {
+        lacking[recovery.column] = false;
+    }
+    return contains(lacking, true) ? std::vector<Recovery>() : recoveries;
+}
+
 } // namespace
 
 Alignment align(std::span<const Quantity> found, const Model* model) {
-    Alignment result;
+    Alignment result{.recoveries =
+                         model != nullptr ? recoveries_for(found, *model) : std::vector<Recovery>()};
     std::vector<bool> placed(found.size());
+    // For each of the model's columns, the result's.
+    std::vector<std::size_t> places;
     for (const Quantity& wanted : model != nullptr ? model->quantities() : std::span<const Quantity>()) {
         const auto match = std::ranges::find(found, wanted.name, &Quantity::name);
-        if (match != found.end()) {
+        for (std::size_t element = 0; element < wanted.shape.size(); ++element) {
+            places.push_back(result.sources.size() + element);
+        }
+        if (match == found.end() && wanted.role == Quantity::Role::parameter && !result.recoveries.empty()) {
+            result.sources.resize(append(result.quantities, wanted) + wanted.shape.size());
+        } else if (match != found.end()) {
             placed[match - found.begin()] = true;
             append(result.quantities, wanted);
             for (const std::size_t column : columns_for(*match, wanted, result)) {
                 result.sources.push_back(match->first_column + column);
             }
+        }
+    }
+    for (Recovery& recovery : result.recoveries) {
+        for (auto& [source, factor] : recovery.terms) {
+            source = places[source];
         }
     }
     for (const bool statistics : {false, true}) {

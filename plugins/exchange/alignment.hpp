@@ -1,6 +1,6 @@
 #pragma once
 
-#include <credence/model.hpp>
+#include <credence/recovery.hpp>
 
 namespace credence::exchange {
 
@@ -9,6 +9,8 @@ struct Alignment {
     std::vector<Quantity> quantities;
     /// For each of their columns, the file's.
     std::vector<std::size_t> sources;
+    /// Applied after that, they give hidden parameters.
+    std::vector<Recovery> recoveries;
     /// On elements that took the model's labels by position. The warnings are for those that might have been
     /// meant otherwise.
     std::vector<std::string> notes;

@@ -115,6 +115,9 @@ public:
                 for (std::size_t column = 0; column < row.size(); ++column) {
                     row[column] = found[alignment_.sources[column]];
                 }
+                for (const Recovery& recovery : alignment_.recoveries) {
+                    recovery.apply(row);
+                }
                 writer->append(chain, row);
                 context.progress(static_cast<double>(++done) / static_cast<double>(length * chains_.size()));
             };

@@ -5,7 +5,9 @@
 #include <credence/sdk/detail/cells.hpp>
 
 #include <fmt/core.h>
+#include <pugixml.hpp>
 #include <xlsxwriter.h>
+#include <zip.h>
 
 #include <cmath>
 #include <map>
@@ -78,6 +80,26 @@ std::string lines_of(const Table& table, std::string_view start, std::string_vie
     return text;
 }
 
+/// libxlsxwriter builds each part in a temporary file, and does not notice if a write to that fails.
+bool is_whole_workbook(const std::filesystem::path& file) {
+    const std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(file.c_str(), ZIP_RDONLY, nullptr),
+                                                                 zip_discard);
+    for (zip_int64_t index = 0; archive && index < zip_get_num_entries(archive.get(), 0); ++index) {
+        zip_stat_t status;
+        const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> part(
+            zip_fopen_index(archive.get(), index, 0), zip_fclose);
+        if (!part || zip_stat_index(archive.get(), index, 0, &status) != 0) {
+            return false;
+        }
+        std::string text(status.size, '\0');
+        if (zip_fread(part.get(), text.data(), text.size()) != std::ssize(text) ||
+            !pugi::xml_document().load_buffer_inplace(text.data(), text.size())) {
+            return false;
+        }
+    }
+    return archive != nullptr;
+}
+
 } // namespace
 
 std::string as_csv(const Table& table) {
@@ -109,7 +131,12 @@ std::string as_latex(const Table& table, int digits) {
 }
 
 void write_workbook(const Table& table, const std::filesystem::path& file) {
-    lxw_workbook* workbook = workbook_new(file.c_str());
+    std::string folder = file.parent_path();
+    lxw_workbook_options options{.tmpdir = folder.data()};
+    lxw_workbook* workbook = workbook_new_opt(file.c_str(), &options);
+    if (workbook == nullptr) {
+        throw std::bad_alloc();
+    }
     lxw_worksheet* sheet = workbook_add_worksheet(workbook, nullptr);
     lxw_format* bold = workbook_add_format(workbook);
     format_set_bold(bold);
@@ -133,8 +160,9 @@ void write_workbook(const Table& table, const std::filesystem::path& file) {
             fmt::format("the table '{}' does not fit a sheet: {}", table.name, lxw_strerror(error)),
             "write it as CSV");
     }
-    if (closing != LXW_NO_ERROR) {
-        throw std::system_error(errno, std::generic_category(), "can't write '" + file.string() + "'");
+    if (const int cause = errno; closing != LXW_NO_ERROR || !is_whole_workbook(file)) {
+        std::filesystem::remove(file);
+        throw std::system_error(cause, std::generic_category(), "can't write '" + file.string() + "'");
     }
 }
 

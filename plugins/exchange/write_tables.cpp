@@ -92,7 +92,7 @@ CREDENCE_PLUGIN(plugin) {
                      .help = "Of the files.",
                      .choices = {"csv", "xlsx", "markdown", "latex"}},
                     {"digits", Option::Type::number, "3",
-                     "The significant digits of Markdown and LaTeX. The other two hold all.",
+                     "The significant digits of Markdown and LaTeX. CSV holds all, and a workbook 16.",
                      range::whole(1, 17)}},
         .scope = StepDeclaration::Scope::run,
         .make = [](const StepSetup& setup) {

@@ -200,7 +200,7 @@ double ScalarDensity::rows_one_by_one(const Batch& batch) const {
     });
 }
 
-// The terms see the wild rows with weight 0, and what they give for those is dropped.
+// In place of each wild row the terms see a tame one, with weight 0.
 double ScalarDensity::mixed_rows(const Batch& batch) const {
     std::array<bool, mixed_block> wild{};
     for (std::size_t input = 0; input < slots_.size(); ++input) {
@@ -222,10 +222,21 @@ double ScalarDensity::mixed_rows(const Batch& batch) const {
         const double weight = batch.weights.empty() ? 1 : batch.weights[row];
         weights[row] = wild[row] ? 0 : weight;
     }
-    Batch tame = batch;
-    tame.weights = {weights.data(), batch.count};
-    double total = tame_rows(tame);
+    const std::size_t stand_in = std::ranges::find(wild, false) - wild.begin();
+    if (stand_in >= batch.count) {
+        return rows_one_by_one(batch);
+    }
     Inputs inputs;
+    std::array<std::array<double, mixed_block>, most_inputs> copies;
+    for (std::size_t input = 0; input < slots_.size(); ++input) {
+        const std::span<const double> values = batch.inputs[input].values;
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            copies[input][row] = values[values.size() > 1 && wild[row] ? stand_in : row];
+        }
+        inputs[input] = {{copies[input].data(), values.size()}, batch.inputs[input].gradient};
+    }
+    double total = tame_rows(
+        {inputs.data(), batch.count, {weights.data(), batch.count}, batch.each, batch.with_gradient});
     for (std::size_t row = 0; row < batch.count; ++row) {
         if (wild[row]) {
             const Batch one = part_of(batch, row, 1, inputs);

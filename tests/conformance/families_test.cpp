@@ -39,6 +39,12 @@ TEST_CASE("the positive families conform") {
            "truncated(gamma(2, 3), upper=1)",
            "truncated(exponential(2), 1, 2)",
            "truncated(poisson(6), 2, 9)",
+           "truncated(student_t(5.5, 1, 2), lower=2)",
+           "truncated(student_t(2.5, 1, 2), -3, 2)",
+           "truncated(beta(2, 3.5), lower=0.3)",
+           "truncated(beta(0.7, 2), 0.1, 0.8)",
+           "truncated(negative_binomial(4, 1.5), 2, 9)",
+           "truncated(negative_binomial(r=3, p=0.4), lower=3)",
            "weibull(0.6, 0.5)",
            "pareto(2, 3.5)",
            "pareto(0.1, 0.8)"});

@@ -15,17 +15,22 @@ void KeptValues::add(std::size_t number, std::size_t first_element, std::span<co
     const Quantity& quantity = model_.quantities()[number];
     const AffineForm form =
         affine_form(written.graph, written.kept[number - written.parameter_count].node, Expansion::full);
+    for (const LinearTerm& term : form.terms) {
+        if (written.graph[term.source].operation != Operation::parameter) {
+            throw InputError(position,
+                             fmt::format("'{}' is computed from the parameters, so it takes no value here",
+                                         quantity.name));
+        }
+    }
     for (std::size_t element = first_element; const double value : values) {
         const auto own = [&](const auto& items) { return items[items.size() == 1 ? 0 : element]; };
-        Linear& linear = pending_.emplace_back(Linear{
-            quantity.shape.element_name(quantity.name, element), position, value - own(form.offsets), {}});
+        Linear& linear = pending_.emplace_back(Linear{quantity.shape.element_name(quantity.name, element),
+                                                      position,
+                                                      value - own(form.offsets),
+                                                      {},
+                                                      quantity.first_column + element});
         for (const LinearTerm& term : form.terms) {
             const Node& source = written.graph[term.source];
-            if (source.operation != Operation::parameter) {
-                throw InputError(
-                    position, fmt::format("'{}' is computed from the parameters, so it takes no value here",
-                                          quantity.name));
-            }
             if (own(term.factors) != 0) {
                 linear.factors[model_.quantities()[source.parameter].first_column + own(term.elements)] +=
                     own(term.factors);
@@ -96,6 +101,47 @@ void KeptValues::solve(std::span<double> values) {
             "give the others too, such as the slopes that go with an intercept");
     }
     complete_matrices(values);
+}
+
+std::vector<Recovery> KeptValues::recoveries() {
+    std::vector<Recovery> found;
+    std::vector<bool> known(model_.value_count());
+    const auto is_unknown = [&](const auto& term) { return !known[term.first]; };
+    const auto settles = [&](const Linear& linear) {
+        const std::ptrdiff_t unknowns = std::ranges::count_if(linear.factors, is_unknown);
+        if (unknowns != 1) {
+            return unknowns == 0;
+        }
+        const auto [column, own] = *std::ranges::find_if(linear.factors, is_unknown);
+        Recovery& recovery =
+            found.emplace_back(Recovery{column, linear.value / own, {{linear.column, 1 / own}}});
+        for (const auto& [other, factor] : linear.factors) {
+            if (other != column) {
+                recovery.terms.emplace_back(other, -factor / own);
+            }
+        }
+        known[column] = true;
+        return true;
+    };
+    while (std::erase_if(pending_, settles) > 0) {
+    }
+    return found;
+}
+
+std::vector<Recovery> recover_parameters(const Model& model, const std::set<std::string>& known) {
+    KeptValues kept(compiled_model_of(model));
+    for (std::size_t number = 0; number < model.quantities().size(); ++number) {
+        const Quantity& quantity = model.quantities()[number];
+        try {
+            if (quantity.role == Quantity::Role::kept && known.contains(quantity.name)) {
+                kept.add(number, 0, std::vector<double>(quantity.shape.size()), {});
+            }
+        } catch (const InputError&) {
+            // It is not linear.
+            continue;
+        }
+    }
+    return kept.recoveries();
 }
 
 } // namespace credence

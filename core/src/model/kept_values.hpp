@@ -2,6 +2,8 @@
 
 #include "model/compiled_model.hpp"
 
+#include <credence/recovery.hpp>
+
 namespace credence {
 
 /// Values for kept quantities, or their elements, which are then solved for the parameters. Throws
@@ -15,6 +17,8 @@ public:
              const Position& position);
     /// Fills in elements of `values` that are NaN.
     void solve(std::span<double> values);
+    /// In place of `solve`, where all values were given as 0.
+    std::vector<Recovery> recoveries();
 
 private:
     /// value = the sum of the factors times those columns.
@@ -23,6 +27,8 @@ private:
         Position position;
         double value;
         std::map<std::size_t, double> factors;
+        /// The kept element's own.
+        std::size_t column;
     };
 
     /// False if it has several unknowns.

@@ -137,6 +137,9 @@ private:
                       {.set = Config::of_entries({{treatment_, values_}}), .by = by, .groups = groups_},
                       among_)
                 : plan_worlds(by, has_parts ? 3 : 2);
+        if (enters_process(worlds_[0])) {
+            found.sentence += " The effect is the second less the first.";
+        }
         found.averaging.by_label = false;
         const std::size_t worlds = found.averaging.sums / found.subgroups.keys.size();
         for (std::size_t first = 0; first < found.averaging.sums; first += worlds) {

@@ -38,6 +38,11 @@ struct Beta {
     static double variance(double alpha, double beta) {
         return mean(alpha, beta) * (beta / (alpha + beta)) / (alpha + beta + 1);
     }
+    static MeanAndVariance moments_within(double lower, double upper, double alpha, double beta) {
+        return by_size_bias(
+            lower, upper < 1 ? upper : infinity, mean(alpha, beta), variance(alpha, beta),
+            [=](Tail tail, double x, double power) { return log_tail(tail, x, alpha + power, beta); });
+    }
     static double mode(double alpha, double beta) {
         if (alpha > 1 && beta > 1) {
             return (alpha - 1) / (alpha + beta - 2);

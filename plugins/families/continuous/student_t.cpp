@@ -82,6 +82,24 @@ struct StudentT {
         }
         return df > 1 ? infinity : not_a_number;
     }
+    // With g = (df + z^2) f(z), the derivative of g is (1 - df) z f, and that of z g is (df - (df - 2) z^2)
+    // f.
+    static MeanAndVariance moments_within(double lower, double upper, double df, double loc, double scale) {
+        const double from = (lower - loc) / scale;
+        const double to = (upper - loc) / scale;
+        const double log_mass =
+            log_between(from, to, [=](Tail tail, double z) { return log_tail(tail, z, df, 0.0, 1.0); });
+        const auto height = [&, peak = once_for(df, log_peak<double>)](double z) {
+            return std::isinf(z) ? 0 : (df + z * z) * exp(peak + log_decay(df, z) - log_mass);
+        };
+        const double at_from = height(from);
+        const double at_to = height(to);
+        const auto moment = [](double z, double at) { return std::isfinite(z) ? z * at : 0; };
+        const MeanAndVariance standard = from_raw_moments(
+            (at_from - at_to) / (df - 1), (df + moment(from, at_from) - moment(to, at_to)) / (df - 2));
+        return df > 2.01 ? MeanAndVariance{loc + scale * standard.mean, scale * scale * standard.variance}
+                         : MeanAndVariance();
+    }
     static double mode(double /*df*/, double loc, double /*scale*/) { return loc; }
     static double centre(double /*df*/, double loc, double /*scale*/) { return loc; }
 };

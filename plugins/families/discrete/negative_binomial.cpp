@@ -65,6 +65,12 @@ struct ByMean {
     static double variance(Positive<double> mean, double shape) {
         return mean.value * (1 + mean.value / shape);
     }
+    static MeanAndVariance moments_within(double lower, double upper, Positive<double> mean, double shape) {
+        return by_shifted_counts(lower, upper, mean.value, variance(mean, shape),
+                                 [&, p = success(mean, shape)](Tail tail, double count, double shift) {
+                                     return log_failures_tail(tail, count, shape + shift, p);
+                                 });
+    }
     static double mode(Positive<double> mean, double shape) {
         return mode_below(mean.value * (shape - 1) / shape);
     }
@@ -106,6 +112,11 @@ struct ByChance {
     }
     static double mean(double r, Chance<double> p) { return r * p.no.value / p.yes.value; }
     static double variance(double r, Chance<double> p) { return mean(r, p) / p.yes.value; }
+    static MeanAndVariance moments_within(double lower, double upper, double r, Chance<double> p) {
+        return by_shifted_counts(
+            lower, upper, mean(r, p), variance(r, p),
+            [&](Tail tail, double count, double shift) { return log_tail(tail, count, r + shift, p); });
+    }
     static double mode(double r, Chance<double> p) { return mode_below(mean(r - 1, p)); }
     static Conjugacy conjugacy() {
         const auto update = [](const KnownRow& row, std::span<double> shapes) {

@@ -31,17 +31,9 @@ struct Poisson {
     static double variance(Positive<double> rate) { return rate.value; }
     // From the factorial moments, whose sums are shifted tails.
     static MeanAndVariance moments_within(double lower, double upper, Positive<double> rate) {
-        const auto log_mass = [&](double shift) {
-            const double from = std::ceil(lower) - 1 - shift;
-            const double to = std::floor(upper) - shift;
-            return to < 0 ? -infinity
-                          : log_between(from < 0 ? -infinity : from, to,
-                                        [&](Tail tail, double count) { return log_tail(tail, count, rate); });
-        };
-        const double whole = log_mass(0);
-        const double first = exp(rate.log + log_mass(1) - whole);
-        return whole > -200 ? from_raw_moments(first, exp(2 * rate.log + log_mass(2) - whole) + first)
-                            : MeanAndVariance();
+        return by_shifted_counts(lower, upper, rate.value, rate.value, [&](Tail tail, double count, double) {
+            return log_tail(tail, count, rate);
+        });
     }
     static double mode(Positive<double> rate) { return mode_below(rate.value); }
     static Conjugacy conjugacy() {

@@ -94,6 +94,9 @@ void Calls::enter(const std::function<void()>& action) {
     } catch (const py::error_already_set&) {
         failure = interrupt ? failure : std::current_exception();
         interrupt = true;
+    } catch (...) {
+        threads_.erase(thread);
+        throw;
     }
     threads_.erase(thread);
     if (interrupt) {

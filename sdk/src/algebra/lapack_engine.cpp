@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 
 #include <cblas.h>
+#include <sys/mman.h>
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): LAPACK's and the linker's names
 extern "C" {
@@ -39,6 +41,24 @@ const char* __wrap_getenv(const char* name) {
 namespace credence::algebra {
 namespace {
 
+/// Held during each call. OpenBLAS maps a buffer for each thread that calls it at one time, and tries without
+/// end if a limit on memory refuses that.
+struct BlasCall : FlushToZero {
+    BlasCall() {
+        constexpr std::size_t buffer_bytes = std::size_t{129} << 20U;
+        thread_local bool has_room = false;
+        if (!has_room) {
+            void* trial =
+                mmap(nullptr, buffer_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            if (trial == MAP_FAILED) {
+                throw std::bad_alloc();
+            }
+            munmap(trial, buffer_bytes);
+            has_room = true;
+        }
+    }
+};
+
 blasint rows_of(Matrix matrix) {
     return static_cast<blasint>(matrix.rows);
 }
@@ -53,7 +73,7 @@ CBLAS_TRANSPOSE turn(Side side) {
 }
 
 bool run(decltype(dpotrf_)* routine, Matrix matrix) {
-    [[maybe_unused]] const FlushToZero flush;
+    [[maybe_unused]] const BlasCall call;
     const blasint size = rows_of(matrix);
     const blasint stride = stride_of(matrix);
     blasint info = 0;
@@ -63,7 +83,7 @@ bool run(decltype(dpotrf_)* routine, Matrix matrix) {
 
 void apply(decltype(cblas_dtrsv)* to_vector, decltype(cblas_dtrsm)* to_matrix, Matrix factor, Side side,
            Matrix matrix) {
-    [[maybe_unused]] const FlushToZero flush;
+    [[maybe_unused]] const BlasCall call;
     if (matrix.columns == 1) {
         to_vector(CblasColMajor, CblasLower, turn(side), CblasNonUnit, rows_of(factor), factor.data,
                   stride_of(factor), matrix.data, 1);
@@ -101,7 +121,7 @@ bool engine::cholesky(Matrix matrix) {
 }
 
 void invert_factor(Matrix factor) {
-    [[maybe_unused]] const FlushToZero flush;
+    [[maybe_unused]] const BlasCall call;
     invert_block(factor.data, rows_of(factor), stride_of(factor));
 }
 
@@ -120,7 +140,7 @@ void engine::multiply_by_factor(Matrix factor, Side side, Matrix matrix) {
 }
 
 void add_product(double amount, Matrix left, Side side, Matrix right, Matrix out) {
-    [[maybe_unused]] const FlushToZero flush;
+    [[maybe_unused]] const BlasCall call;
     if (right.columns == 1) {
         cblas_dgemv(CblasColMajor, turn(side), rows_of(left), columns_of(left), amount, left.data,
                     stride_of(left), right.data, 1, 1, out.data, 1);
@@ -132,7 +152,7 @@ void add_product(double amount, Matrix left, Side side, Matrix right, Matrix out
 }
 
 void add_square(double amount, Matrix matrix, Side side, Matrix out) {
-    [[maybe_unused]] const FlushToZero flush;
+    [[maybe_unused]] const BlasCall call;
     cblas_dsyrk(CblasColMajor, CblasLower, turn(side), rows_of(out),
                 side == Side::plain ? columns_of(matrix) : rows_of(matrix), amount, matrix.data,
                 stride_of(matrix), 1, out.data, stride_of(out));

@@ -38,7 +38,7 @@ public:
             (passed ? below_ : above_).miss /= 2;
         }
         passed_last_ = passed;
-        (passed ? above_ : below_) = {value, discrete_ ? 0 : log_odds(log_cdf) - log_odds(log_share_)};
+        (passed ? above_ : below_) = End{value, discrete_ ? 0 : log_odds(log_cdf) - log_odds(log_share_)};
         if (std::isinf(below_.value) || std::isinf(above_.value)) {
             const double next = passed ? value - stride_ : value + stride_;
             stride_ *= 4;

@@ -5,11 +5,15 @@
 namespace credence {
 namespace {
 
-/// The paths that lead into a step after the first fit, those of the latest step first.
+/// The paths that lead into a step after the first fit, those of the latest step first; and `prob`, which no
+/// fit reads.
 std::vector<std::size_t> late_paths(const Grid& grid, const Plan& plan) {
     const std::vector<std::string> paths = grid.paths();
     const std::size_t first_fit = std::ranges::find_if(plan.steps, &PlannedStep::fits) - plan.steps.begin();
     std::vector<std::size_t> late;
+    if (const auto prob = std::ranges::find(paths, "prob"); prob != paths.end()) {
+        late.push_back(prob - paths.begin());
+    }
     for (std::size_t place = plan.steps.size(); place-- > first_fit + 1;) {
         for (std::size_t path = 0; path < paths.size(); ++path) {
             for (const std::string& name : {plan.steps[place].id, std::to_string(place + 1)}) {

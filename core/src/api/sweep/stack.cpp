@@ -81,6 +81,8 @@ void Stack::add(std::size_t run, std::vector<StepReport> steps, std::string erro
         stacked.warnings.add(run, step.results.warnings);
         stacked.notes.add(run, step.results.notes);
         stacked.notes_on_work.add(run, step.notes);
+        // The time of reused steps counts only if all are reused.
+        report.seconds = report.reused && !step.reused ? 0 : report.seconds;
         report.reused = report.reused && step.reused;
         if (step.status != Status::done) {
             error = !error.empty() ? error
@@ -91,7 +93,7 @@ void Stack::add(std::size_t run, std::vector<StepReport> steps, std::string erro
         }
         report.status = Status::done;
         report.error.clear();
-        report.seconds += step.seconds;
+        report.seconds += step.reused == report.reused ? step.seconds : 0;
         report.work_seconds += step.work_seconds;
         if (!step.results.values.empty()) {
             append(report.results, cells, table_of(std::move(step.results.values)));

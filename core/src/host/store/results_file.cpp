@@ -78,7 +78,7 @@ std::string provenance_text(const Provenance& provenance) {
 }
 
 /// Null if there is none.
-const Json& member(const Json& object, const std::string& key) {
+const Json& member(const Json& object, std::string_view key) {
     static const Json none;
     return object.contains(key) ? object[key] : none;
 }

@@ -94,9 +94,16 @@ void ResponseRows::add_predictors(Response& response, std::set<std::string> name
     }
     for (const std::string& name : names) {
         const Column* column = fitted.is_data(name) ? fitted.columns()->found(name) : nullptr;
+        const bool was_by_row = column != nullptr && column->shape.rank() == 1;
         column = column != nullptr && new_rows != nullptr ? new_rows->columns().given(name) : column;
-        if (column != nullptr && column->shape.rank() > 0 &&
-            column->shape.axes[0].size == response.term.rows) {
+        if (column != nullptr && was_by_row && column->shape.rank() == 0) {
+            const std::size_t rows = response.term.rows;
+            response.predictors.push_back(
+                {name, Shape::vector(rows),
+                 std::vector(column->numbers ? rows : 0, column->numbers ? column->numbers->at(0) : 0),
+                 column->labels.empty() ? column->labels : std::vector(rows, column->labels[0])});
+        } else if (column != nullptr && column->shape.rank() > 0 &&
+                   column->shape.axes[0].size == response.term.rows) {
             response.predictors.push_back({name, column->shape,
                                            column->numbers ? *column->numbers : std::vector<double>(),
                                            column->labels});

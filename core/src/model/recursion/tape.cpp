@@ -138,7 +138,7 @@ template <std::size_t Width> void TapeRunner::run_with() {
             const double left = values[step.left];
             const double right = values[step.right];
             const double result = values[step.result] = formula(left, right);
-            for (std::size_t pack = 0; pack < width; ++pack) {
+            for (std::size_t pack = 0; pack != width; ++pack) {
                 packs[step.result * width + pack].pack =
                     slope(left, right, result, packs[step.left * width + pack].pack,
                           packs[step.right * width + pack].pack);

@@ -57,4 +57,22 @@ MeanAndVariance by_size_bias(double lower, double upper, double mean, double var
                         : MeanAndVariance();
 }
 
+/// For counts whose probability times the count is that of a related family at one less. `log_tail(tail,
+/// count, shift)` is that of the family after so many such steps, and the two moments are those of the whole.
+template <class LogTail>
+MeanAndVariance by_shifted_counts(double lower, double upper, double mean, double variance,
+                                  LogTail log_tail) {
+    const auto log_mass = [&](double shift) {
+        const double from = std::ceil(lower) - 1 - shift;
+        const double to = std::floor(upper) - shift;
+        return to < 0 ? -infinity
+                      : log_between(from < 0 ? -infinity : from, to,
+                                    [&](Tail tail, double count) { return log_tail(tail, count, shift); });
+    };
+    const double whole = log_mass(0);
+    const double first = mean * exp(log_mass(1) - whole);
+    const double pairs = (mean * mean + (variance - mean)) * exp(log_mass(2) - whole);
+    return whole > -200 ? from_raw_moments(first, pairs + first) : MeanAndVariance();
+}
+
 } // namespace credence
