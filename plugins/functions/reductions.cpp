@@ -228,8 +228,11 @@ template <int Sign>
 FunctionDeclaration extreme_function(const std::string& name, const std::string& adjective) {
     FunctionDeclaration declaration = along_axis(
         name,
-        "The " + adjective + " element of x; or, given y too, the " + adjective +
-            " of each pair of elements.",
+        std::string("The ")
+            .append(adjective)
+            .append(" element of x; or, given y too, the ")
+            .append(adjective)
+            .append(" of each pair of elements."),
         {.forward = [](In x, Out result) { result[0] = x[extreme<Sign>(x)]; },
          .reverse = [](In x, In, In weight, Out gradient) { gradient[extreme<Sign>(x)] += weight[0]; }});
     declaration.arguments.insert(declaration.arguments.begin() + 1, {.name = "y",

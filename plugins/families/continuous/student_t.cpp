@@ -89,7 +89,8 @@ struct StudentT {
         const double to = (upper - loc) / scale;
         const double log_mass =
             log_between(from, to, [=](Tail tail, double z) { return log_tail(tail, z, df, 0.0, 1.0); });
-        const auto height = [&, peak = once_for(df, log_peak<double>)](double z) {
+        const double peak = once_for(df, [](double own) { return log_peak(own); });
+        const auto height = [&](double z) {
             return std::isinf(z) ? 0 : (df + z * z) * exp(peak + log_decay(df, z) - log_mass);
         };
         const double at_from = height(from);

@@ -44,7 +44,7 @@ namespace {
 /// Held during each call. OpenBLAS maps a buffer for each thread that calls it at one time, and tries without
 /// end if a limit on memory refuses that.
 struct BlasCall : FlushToZero {
-    BlasCall() {
+    [[gnu::noinline]] BlasCall() {
         constexpr std::size_t buffer_bytes = std::size_t{129} << 20U;
         thread_local bool has_room = false;
         if (!has_room) {

@@ -230,6 +230,7 @@ private:
         const double spread = numbers.size() > 1 ? std::sqrt(variance(numbers)) : std::abs(numbers[0]) + 1;
         // Steps stay within the domain of a log, or of log1p at 0.
         const double at_zero = numbers[0] == 0 && numbers.size() > 1 ? std::min(numbers[1], 1.0) : infinity;
+        const bool never_negative = numbers[0] >= 0;
         const bool is_rough = has_process() && moves_process(column.name());
         const auto sides = [&](double share) {
             return [&, share](const CodedRows& block) {
@@ -238,7 +239,7 @@ private:
                 for (std::size_t row = 0; row < block.codes[place].size(); ++row) {
                     const double value = column.values.numbers[block.codes[place][row]];
                     const double step =
-                        share * std::min(spread, numbers[0] >= 0 && value > 0 ? value : at_zero);
+                        share * std::min(spread, never_negative && value > 0 ? value : at_zero);
                     const std::array ends{value - step, value + step};
                     const auto [low, is_new] = lowered.try_emplace(block.codes[place][row], column.size());
                     for (std::size_t side = 0; side < 2; ++side) {

@@ -68,9 +68,21 @@ template <class T> CREDENCE_INLINE T score_towards(Tail tail, const T& x, const 
     return (tail == Tail::lower ? 1 : -1) * (x - location) / scale;
 }
 
+namespace detail {
+
+/// Not inlined: clang 14 keeps numbers in AVX-512's registers while it looks up a thread's variable, and the
+/// first look-up overwrites them.
+template <class Function> [[gnu::noinline]] std::array<double, 2>& last_call() {
+    thread_local std::array<double, 2> last{not_a_number, not_a_number};
+    return last;
+}
+
+} // namespace detail
+
 /// A costly function of an argument that the rows often share. Each thread remembers its last result.
 template <class Function> double once_for(double argument, Function function) {
-    thread_local std::array<double, 2> last{not_a_number, not_a_number};
+    static_assert(std::is_empty_v<Function>, "its type must tell the function, as that of a lambda does");
+    std::array<double, 2>& last = detail::last_call<Function>();
     if (argument != last[0]) {
         last = {argument, function(argument)};
     }

@@ -15,7 +15,8 @@ using credence::detail::sum;
 /// doesn't depend on addresses, as a restored chain needs. Assigning one of equal size doesn't allocate.
 class Vector {
 public:
-    explicit Vector(std::size_t size, double value = 0) : size_(size), lines_((size + 7) / 8) {
+    explicit Vector(std::size_t size, double value = 0)
+        : size_(size), lines_(size / 8 + (size % 8 == 0 ? 0 : 1)) {
         std::fill_n(data(), size, value);
     }
     explicit Vector(std::span<const double> numbers) : Vector(numbers.size()) {
