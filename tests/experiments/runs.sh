@@ -6,9 +6,12 @@ credence=$1
 trap 'jobs -p | xargs -r kill 2>/dev/null; rm -rf "$work"' EXIT
 
 # Followed by the number of ranks. It keeps to shared memory and loopback.
-# shellcheck disable=SC2034
-mpi=(mpirun --oversubscribe --bind-to none --mca plm isolated --mca pml ob1 --mca btl 'self,vader'
-    --mca btl_vader_single_copy_mechanism none --mca oob_tcp_if_include lo -n)
+mpi=(mpirun --oversubscribe --bind-to none --mca pml ob1 --mca btl 'self,vader' --mca btl_vader_single_copy_mechanism none)
+# Open MPI 5 needs no network on one machine, and refuses these.
+if mpirun --version 2>/dev/null | grep -q ') 4\.'; then
+    mpi+=(--mca plm isolated --mca oob_tcp_if_include lo)
+fi
+mpi+=(-n)
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 cat >model.yaml <<'END'
