@@ -204,11 +204,13 @@ CREDENCE_PLUGIN(plugin) {
         .help = "Reads draws that another tool or an earlier run made, for the later steps. Saved warm-up "
                 "draws are left out, and draws of the prior stay such. Pointwise log likelihoods (`log_lik`) "
                 "serve `loo` and `waic`.",
-        .options = {{.name = "files",
-                     .type = Option::Type::files,
-                     .help = "CmdStan's CSV files, one for each chain; ArviZ's NetCDF file; or "
-                             "`<id>/draws.json` in a run folder.",
-                     .required = true}},
+        .options =
+            {{.name = "files",
+              .type = Option::Type::files,
+              .help =
+                  "CmdStan's CSV files, one for each chain; a CSV table of draws; ArviZ's NetCDF file; or "
+                  "`<id>/draws.json` in a run folder.",
+              .required = true}},
         .yields = {Draws::posterior},
         .make = [](const StepSetup& setup) { return std::make_unique<exchange::ReadDraws>(setup); }});
 }

@@ -75,18 +75,18 @@ CREDENCE_PLUGIN(plugin) {
         .help =
             "Writes report.html, one page that opens offline: whether to trust the run, the model, and the "
             "tables, warnings and figures of every earlier step, even if one failed.",
-        .options =
-            {{.name = "variables",
-              .type = Option::Type::texts,
-              .help = "The parameters, kept values or elements to draw: [mu, \"a[AITKIN]\"]. By default, "
-                      "the report chooses. Those that mix badly are drawn in any case."},
-             mass_option("The mass of the intervals in the figures of draws."),
-             {.name = "panels",
-              .type = Option::Type::number,
-              .preset = "8",
-              .help = "How many elements each figure of chains shows. That of densities shows half as many "
-                      "again.",
-              .range = range::whole(1, 40)}},
+        .options = {{.name = "variables",
+                     .type = Option::Type::texts,
+                     .help =
+                         "The parameters, kept values or elements to draw: [mu, \"a[AITKIN]\"]. By default, "
+                         "the report chooses. Those that mix badly are drawn in any case."},
+                    mass_option("The mass of the intervals in the figures of draws."),
+                    {.name = "panels",
+                     .type = Option::Type::number,
+                     .preset = "8",
+                     .help = "How many elements each figure of chains shows. The figure of densities shows "
+                             "1.5 times as many.",
+                     .range = range::whole(1, 40)}},
         .scope = StepDeclaration::Scope::run,
         .make = [](const StepSetup& setup) { return std::make_unique<report::Report>(setup.options()); }});
 }

@@ -70,11 +70,13 @@ template <class T> CREDENCE_INLINE T score_towards(Tail tail, const T& x, const 
 
 namespace detail {
 
-/// Not inlined: clang 14 keeps numbers in AVX-512's registers while it looks up a thread's variable, and the
-/// first look-up overwrites them.
+/// Hidden from the optimiser: clang 14 keeps numbers in AVX-512's registers while it looks up a thread's
+/// variable, and the first look-up overwrites them.
 template <class Function> [[gnu::noinline]] std::array<double, 2>& last_call() {
     thread_local std::array<double, 2> last{not_a_number, not_a_number};
-    return last;
+    std::array<double, 2>* address = &last;
+    asm volatile("" : "+r"(address));
+    return *address;
 }
 
 } // namespace detail
