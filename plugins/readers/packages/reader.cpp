@@ -71,7 +71,7 @@ private:
         }
         const auto spell = spelling_for(contents.package, field.format);
         Cells cells;
-        if (all_labelled && !used.empty()) {
+        if (all_labelled && !used.empty() && is_utf8(field.name)) {
             for_each_code(field, [&](const Code* code) { cells.add(code != nullptr ? used.at(*code) : ""); });
             return labelled(read_column(field.name, cells, conventions_, Decimal::point, locate), cells,
                             used);
