@@ -1,5 +1,6 @@
 #include "post.hpp"
 
+#include <credence/error.hpp>
 #include <credence/executor.hpp>
 #include <credence/plugin.hpp>
 

@@ -98,8 +98,9 @@ def groups(size: int) -> Job:
     """Its steps grow with the parameters."""
     return Job({**table(5 * size), "g": [row % size for row in range(5 * size)]}, {
         "model": {"formula": "real ~ x + (1 | g)"},
-        "steps": ["nuts", "summary", "convergence", "efficiency", "autocorrelation", "sensitivity", "bridge", *answers("real"),
-                  {"means": {"by": "g"}}, "write_draws", "write_stan_csv", "write_netcdf", "write_tables", "prior"]})
+        "steps": ["nuts", "summary", "convergence", "efficiency", "autocorrelation", "sensitivity", "bridge",
+                  *answers("real"), {"means": {"by": "g"}}, "write_draws", "write_stan_csv", "write_netcdf",
+                  "write_tables", "prior"]})
 
 
 def vectors(gaps: float, rows: int) -> Job:
@@ -136,8 +137,8 @@ CASES = {name: Case(partial(family, line), 500) for name, line in FAMILIES.items
     "vectors_with_gaps": Case(partial(vectors, 0.1), 50),
     "rates": Case(rates, 6),
     "groups": Case(groups, 100),
-    "methods": Case(pipeline(LINE, ["nuts", "hmc", "metropolis", "slice", "ensemble", "tempering", "smc", "map", "laplace",
-                                    "advi", "pathfinder", "quadrature"]), 500),
+    "methods": Case(pipeline(LINE, ["nuts", "hmc", "metropolis", "slice", "ensemble", "tempering", "smc", "map",
+                                    "laplace", "advi", "pathfinder", "quadrature"]), 500),
     "checks": Case(pipeline(LINE, [
         "nuts", "waic", "goodness_of_fit", "sensitivity", "bridge", "correlation", {"hypothesis": {"test": "b > 0"}},
         {"rope": {"of": "b", "range": [-0.1, 0.1]}}, {"means": {"slope": "x"}}, {"plot": {"x": "x"}}, "write_netcdf",
@@ -161,5 +162,6 @@ CASES = {name: Case(partial(family, line), 500) for name, line in FAMILIES.items
         {"query": {"given": {"late": 1}}}, "write_network",
         {"learn_structure": {"variables": ["treated", "middle", "late", "x", "real", "other", "rank"]}},
         {"sample_network": {"rows": 10_000}}]), 10_000),
-    "classes": Case(pipeline(None, [{"dag": {"edges": ["kind -> flag", "kind -> rank", "kind -> count"], "latent": ["kind"]}},
-                                    {"em": {"states": {"kind": 2}}}, "most_probable"]), 10_000)}
+    "classes": Case(pipeline(None, [
+        {"dag": {"edges": ["kind -> flag", "kind -> rank", "kind -> count"], "latent": ["kind"]}},
+        {"em": {"states": {"kind": 2}}}, "most_probable"]), 10_000)}

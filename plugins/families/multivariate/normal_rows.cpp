@@ -1,5 +1,6 @@
 #include "normal_rows.hpp"
 
+#include <credence/detail/lists.hpp>
 #include <credence/detail/pack.hpp>
 #include <credence/sdk/algebra/dense.hpp>
 #include <credence/sdk/by_row.hpp>
