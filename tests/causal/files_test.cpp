@@ -115,6 +115,15 @@ TEST_CASE("a round trip changes no name and no digit") {
     }
 }
 
+TEST_CASE("a name that XMLBIF would change is refused there, and kept by BIF") {
+    const std::string state = GENERATE(R"("a\rb")", R"("\fa")", R"("a ")");
+    const std::string steps =
+        "steps:\n  - network:\n      nodes:\n        x: {states: [" + state + ", a], table: [1, 0]}\n";
+    CHECK_THAT(refusal(steps + "  - write_network: {format: xmlbif}"),
+               ContainsSubstring("xmlbif can't hold the name"));
+    CHECK(written(file_step(written(steps, "bif")), "bif") == written(steps, "bif"));
+}
+
 TEST_CASE("a graph survives DOT, with its latent variables") {
     const std::string dot =
         written("steps:\n  - dag: {edges: [the dose -> y, node -> y, node <-> the dose]}\n", "dot");

@@ -3,8 +3,11 @@
 #include "files/scanner.hpp"
 #include "files/xml.hpp"
 
+#include <credence/sdk/figure.hpp>
+
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace credence::causal {
@@ -12,6 +15,18 @@ namespace {
 
 void add_text(pugi::xml_node parent, const char* tag, const std::string& text) {
     parent.append_child(tag).text().set(text.c_str());
+}
+
+/// XML has no way to hold most control characters, and its readers drop the blanks around a name.
+void add_name(pugi::xml_node parent, const char* tag, const std::string& name) {
+    const auto lost = [](unsigned char byte) { return byte < ' ' && byte != '\t' && byte != '\n'; };
+    if (trimmed(name) != name || std::ranges::any_of(name, lost)) {
+        throw InputError(
+            fmt::format("xmlbif can't hold the name {}, which has a blank at one end or a control character",
+                        json_text(name)),
+            "use `format: bif`");
+    }
+    add_text(parent, tag, name);
 }
 
 } // namespace
@@ -50,9 +65,9 @@ std::string xmlbif_text(const Network& network) {
     for (Node node = 0; node < network.size(); ++node) {
         pugi::xml_node variable = body.append_child("VARIABLE");
         variable.append_attribute("TYPE") = "nature";
-        add_text(variable, "NAME", network.name(node));
+        add_name(variable, "NAME", network.name(node));
         for (const std::string& state : network.states(node)) {
-            add_text(variable, "OUTCOME", state);
+            add_name(variable, "OUTCOME", state);
         }
     }
     for (Node node = 0; node < network.size(); ++node) {
