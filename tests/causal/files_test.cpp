@@ -119,7 +119,7 @@ TEST_CASE("a name that XMLBIF would change is refused there, and kept by BIF") {
     const std::string state = GENERATE(R"("a\rb")", R"("\fa")", R"("a ")");
     const std::string steps =
         "steps:\n  - network:\n      nodes:\n        x: {states: [" + state + ", a], table: [1, 0]}\n";
-    CHECK_THAT(refusal(steps + "  - write_network: {format: xmlbif}"),
+    CHECK_THAT(failure(steps + "  - write_network: {format: xmlbif}"),
                ContainsSubstring("xmlbif can't hold the name"));
     CHECK(written(file_step(written(steps, "bif")), "bif") == written(steps, "bif"));
 }
