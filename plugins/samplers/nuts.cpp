@@ -58,8 +58,23 @@ bool turned(Ends older, Ends newer, double step_size) {
            turned(older.last, newer.last, step_size);
 }
 
-/// In more dimensions a trajectory crosses the posterior by itself, and a swing would lead back.
-constexpr std::size_t most_swung = 2;
+/// How swings join the trajectories. Each correlation gives the draws about the ESS that trajectories alone
+/// have in many dimensions, for means and for sds.
+struct Swinging {
+    double correlation;
+    double least_acceptance;
+    /// Swings between one trajectory and the next, which are transitions of their own. With none, a swing
+    /// begins each transition.
+    std::size_t between;
+};
+
+/// In one or two dimensions a trajectory turns before it has crossed the posterior, and a swing makes that
+/// good. In more, a swing can stand in for a trajectory where the posterior is very nearly normal. The
+/// trajectories that remain explore its tails, and show any divergence.
+Swinging swinging_for(const ChainSetup& setup) {
+    return setup.start.size() < 3 ? Swinging{-0.9, 0.6, 0}
+                                  : Swinging{-0.5, std::max(0.85, setup.options.number("target_accept")), 2};
+}
 
 /// Where a transform has left one or two dimensions and swings don't pay, a transition takes several
 /// trajectories, which cost less than drawing what was removed.
@@ -72,36 +87,31 @@ class Nuts final : public Sampler {
 public:
     explicit Nuts(const ChainSetup& setup)
         : max_depth_(setup.options.count("max_depth")), warmup_(setup.warmup),
-          trajectories_(trajectories_for(setup)), target_(setup.target), dynamics_(target_),
-          current_(dynamics_.point_at(setup.start)), candidate_(current_),
-          adaptation_(setup, target_, dynamics_, current_), swing_(dynamics_, current_),
-          launched_(setup.start.size()), ends_(2, TrajectoryEnd(dynamics_, launched_)),
-          tips_(2, Mark(setup.start.size())), firsts_(max_depth_, tips_[0]), lasts_(max_depth_, tips_[0]) {}
+          trajectories_(trajectories_for(setup)), swinging_(swinging_for(setup)), target_(setup.target),
+          dynamics_(target_), current_(dynamics_.point_at(setup.start)), candidate_(current_),
+          adaptation_(setup, target_, dynamics_, current_),
+          swing_(dynamics_, current_, swinging_.correlation), launched_(setup.start.size()),
+          ends_(2, TrajectoryEnd(dynamics_, launched_)), tips_(2, Mark(setup.start.size())),
+          firsts_(max_depth_, tips_[0]), lasts_(max_depth_, tips_[0]) {}
 
     Transition transition(Random& random) override {
-        statistics_ = {};
-        Tally all;
-        const bool swings = adapted_ >= warmup_ && swing_.pays();
-        if (swings) {
-            swing_.move(current_, random);
+        const bool swings = adapted_ >= warmup_ && swing_.acceptance() > swinging_.least_acceptance;
+        const bool stands_in = swings && adaptation_.calm() && ++turns_ % (swinging_.between + 1) != 0;
+        if (stands_in || (swings && swinging_.between == 0)) {
+            statistics_ = {adaptation_.step_size(), 0, 1, 0, swing_.move(current_, random).energy};
         }
-        for (std::size_t count = adapted_ < warmup_ || swings ? 1 : trajectories_; count > 0; --count) {
-            travel(random);
-            all.join(tally_);
-            ++travelled_;
-            near_divergences_ += tally_.nearly_diverged() ? 1 : 0;
+        if (!stands_in) {
+            travel(adapted_ < warmup_ || swings ? 1 : trajectories_, random);
         }
-        tally_ = all;
-        statistics_[2] = static_cast<double>(tally_.leapfrogs);
-        statistics_[3] = tally_.diverged() ? 1 : 0;
         const Transition reached = target_.on_target(current_);
+        // The acceptance is that of the last trajectory, since `target_accept` steers it.
         return {reached.position, reached.log_density, tally_.acceptance(), statistics_};
     }
 
     void adapt(std::size_t iteration, Random& random) override {
         adapted_ = iteration + 1;
         adaptation_.learn(iteration, current_, tally_);
-        if (adaptation_.closing() && current_.position.size() <= most_swung) {
+        if (adaptation_.closing()) {
             swing_.learn(current_, random);
         }
         travelled_ = near_divergences_ = 0;
@@ -118,17 +128,33 @@ public:
         swing_.exchange(state);
         tally_.exchange(state);
         state(adapted_);
+        state(turns_);
         state(travelled_);
         state(near_divergences_);
     }
 
     void report(std::size_t chain, Results& results) const override {
-        const double rate = static_cast<double>(near_divergences_) / static_cast<double>(travelled_);
+        const double rate = static_cast<double>(near_divergences_) /
+                            static_cast<double>(std::max<std::size_t>(travelled_, 1));
         const double earlier = chain == 0 ? 0 : results.value("near_divergence_rate").number();
         results.set("near_divergence_rate", earlier + (rate - earlier) / static_cast<double>(chain + 1));
     }
 
 private:
+    void travel(std::size_t trajectories, Random& random) {
+        statistics_ = {};
+        Tally all;
+        for (; trajectories > 0; --trajectories) {
+            travel(random);
+            all.join(tally_);
+            ++travelled_;
+            near_divergences_ += tally_.nearly_diverged() ? 1 : 0;
+        }
+        tally_ = all;
+        statistics_[2] = static_cast<double>(tally_.leapfrogs);
+        statistics_[3] = tally_.diverged() ? 1 : 0;
+    }
+
     /// Follows one trajectory, and moves to a point on it.
     void travel(Random& random) {
         const double step_size = adaptation_.next_step_size(current_, random);
@@ -214,7 +240,10 @@ private:
     std::size_t max_depth_;
     std::size_t warmup_;
     std::size_t trajectories_;
+    Swinging swinging_;
     std::size_t adapted_ = 0;
+    /// Transitions since swings began. Thinning by 3 keeps the trajectories.
+    std::size_t turns_ = 0;
     SkewedTarget target_;
     Dynamics dynamics_;
     Point current_;

@@ -110,6 +110,12 @@ TEST_CASE("the step size follows target_accept") {
     CHECK_THAT(1 - trace.acceptance, WithinRel(1 - wanted, 0.5));
 }
 
+TEST_CASE("a high target_accept leaves every transition a trajectory") {
+    auto target = normal_target(Numbers(4, 0), Numbers(4, 1));
+    CHECK(sample({"nuts", target, 400}, 900).statistics[tree_depth] < 1);
+    CHECK(sample({"nuts", target, 400, {{"target_accept", "0.999"}}}, 900).statistics[tree_depth] > 2);
+}
+
 TEST_CASE("the statistics describe the trajectory") {
     auto target = normal_target(Numbers(10, 0), Numbers(10, 1), 0.99);
     Chain chain("nuts", target, 200, {{"max_depth", "3"}, {"metric", "diagonal"}});

@@ -138,3 +138,20 @@ TEST_CASE(
                WithinAbs(std::sqrt(1.5), 5 * summarised(report, "a", "mcse_sd")));
     CHECK(summarised(report, "a", "ess_bulk") > 60000);
 }
+
+TEST_CASE("swings stand in for trajectories on a nearly normal posterior, and are exact in its tails") {
+    const std::string model =
+        "model: {priors: {a: 'gamma(20, 2)', 'b[3]': 'student_t(30, 0, 1)', c: 'normal(b[1], 1)'}, "
+        "let: {high: a > 14, square: 'b[2]^2', fourth: 'b[3]^4'}, keep: [high, square, fourth]}\n";
+    const RunReport report = run(model + "steps: [nuts: {draws: 30000}, summary]");
+    check_mean(report, "a", 10);
+    // The chance that a Poisson count with a mean of 28 is below 20.
+    double high = 0;
+    for (int count = 0; count < 20; ++count) {
+        high += std::exp(count * std::log(28) - 28 - std::lgamma(count + 1));
+    }
+    check_mean(report, "high", high);
+    check_mean(report, "square", 30.0 / 28);
+    check_mean(report, "fourth", 3 * 30.0 * 30 / (28 * 26));
+    CHECK(report.step("nuts").results.value("evaluations").number() < 3 * 4 * 30000);
+}

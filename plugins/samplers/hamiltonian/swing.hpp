@@ -4,29 +4,32 @@
 
 namespace credence::samplers {
 
-/// A Metropolis move to the far side of a normal that has the metric's shape: overrelaxation (Adler 1981),
-/// corrected as in the preconditioned Crank-Nicolson method. It leaves the target invariant.
-///
-/// In one or two dimensions a trajectory turns before it has crossed the posterior, and a draw is worth a
-/// third of an independent one. A swing costs one gradient and makes that good, if the posterior is nearly
-/// normal.
+/// A Metropolis move to the far side of a Student's t that has the metric's shape: overrelaxation (Adler
+/// 1981), corrected as in the t-preconditioned Crank-Nicolson method (Grumitt and others, arXiv 2407.07781).
+/// It leaves the target invariant, and costs one gradient.
 class Swing {
 public:
-    /// `dynamics` outlives it.
-    Swing(hamiltonian::Dynamics& dynamics, const hamiltonian::Point& like);
+    struct Outcome {
+        double acceptance;
+        /// Of the starting point, with the momentum that was drawn.
+        double energy;
+    };
+
+    /// `dynamics` outlives it. A move that is accepted has that `correlation` with its start.
+    Swing(hamiltonian::Dynamics& dynamics, const hamiltonian::Point& like, double correlation);
 
     /// Once the metric is final: takes a point into the estimate of the centre, and tries a swing from it.
     void learn(hamiltonian::Point& point, Random& random);
-    /// Whether enough of those tries were accepted.
-    [[nodiscard]] bool pays() const;
-    /// Gives the probability with which it has moved the point.
-    double move(hamiltonian::Point& point, Random& random);
+    /// The mean over those tries, or 0 if they are too few to tell.
+    [[nodiscard]] double acceptance() const;
+    Outcome move(hamiltonian::Point& point, Random& random);
     void exchange(State& state);
 
 private:
     [[nodiscard]] double squared_distance(const Vector& position);
 
     hamiltonian::Dynamics& dynamics_;
+    double correlation_;
     Vector centre_;
     std::size_t points_ = 0;
     double acceptances_ = 0;

@@ -18,12 +18,15 @@ public:
 
     /// The step size for a trajectory from `start`, with jitter.
     double next_step_size(const Point& start, Random& random);
+    [[nodiscard]] double step_size() const { return step_size_.value(); }
     /// Whether the metric is still so rough that long trajectories would be wasted on it.
     [[nodiscard]] bool early() const { return schedule_.early(learnt_); }
     /// Whether the metric is final.
     [[nodiscard]] bool closing() const { return learnt_ >= schedule_.closing(); }
     /// Whether trajectories often end in a region of no density.
     [[nodiscard]] bool meets_walls() const { return walls_ > 2 && 20 * walls_ > trajectories_; }
+    /// Whether no trajectory has lately come near to diverging.
+    [[nodiscard]] bool calm() const { return near_divergences_ == 0; }
     /// Takes in a transition of the warm-up, which ended at `point`.
     void learn(std::size_t iteration, Point& point, const Tally& tally);
     /// The target has changed, so its heights no longer tell whether the chain is still climbing.
