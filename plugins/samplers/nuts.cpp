@@ -68,19 +68,26 @@ struct Swinging {
     std::size_t between;
 };
 
+bool transformed(const ChainSetup& setup) {
+    return setup.model != nullptr && setup.model->substitution() != nullptr;
+}
+
 /// In one or two dimensions a trajectory turns before it has crossed the posterior, and a swing makes that
 /// good. In more, a swing can stand in for a trajectory where the posterior is very nearly normal. The
 /// trajectories that remain explore its tails, and show any divergence.
+/// Swings are rejected in a long tail, where they would only hold the chain. The scales that a transform
+/// leaves have such tails, and a warm-up can miss them.
 Swinging swinging_for(const ChainSetup& setup) {
-    return setup.start.size() < 3 ? Swinging{-0.9, 0.6, 0}
-                                  : Swinging{-0.5, std::max(0.85, setup.options.number("target_accept")), 2};
+    if (setup.start.size() < 3) {
+        return {-0.9, 0.6, 0};
+    }
+    return {-0.5, transformed(setup) ? 1 : std::max(0.9, setup.options.number("target_accept")), 2};
 }
 
 /// Where a transform has left one or two dimensions and swings don't pay, a transition takes several
 /// trajectories, which cost less than drawing what was removed.
 std::size_t trajectories_for(const ChainSetup& setup) {
-    const bool transformed = setup.model != nullptr && setup.model->substitution() != nullptr;
-    return transformed && setup.start.size() < 3 ? 4 - setup.start.size() : 1;
+    return transformed(setup) && setup.start.size() < 3 ? 4 - setup.start.size() : 1;
 }
 
 class Nuts final : public Sampler {
@@ -96,7 +103,8 @@ public:
 
     Transition transition(Random& random) override {
         const bool swings = adapted_ >= warmup_ && swing_.acceptance() > swinging_.least_acceptance;
-        const bool stands_in = swings && adaptation_.calm() && ++turns_ % (swinging_.between + 1) != 0;
+        const bool stands_in =
+            swings && adaptation_.calm() && !target_.bent() && ++turns_ % (swinging_.between + 1) != 0;
         if (stands_in || (swings && swinging_.between == 0)) {
             statistics_ = {adaptation_.step_size(), 0, 1, 0, swing_.move(current_, random).energy};
         }
@@ -111,7 +119,7 @@ public:
     void adapt(std::size_t iteration, Random& random) override {
         adapted_ = iteration + 1;
         adaptation_.learn(iteration, current_, tally_);
-        if (adaptation_.closing()) {
+        if (adaptation_.closing() && swinging_.least_acceptance < 1) {
             swing_.learn(current_, random);
         }
         travelled_ = near_divergences_ = 0;

@@ -18,6 +18,7 @@ public:
     /// Once: straightens what is clearly skewed in the sample, and carries it and `position` over. False if
     /// nothing is.
     bool fit(Sample& sample, Vector& position);
+    [[nodiscard]] bool bent() const { return !skewed_.empty(); }
     /// The point's position and log density as the target has them. Valid until the next call.
     [[nodiscard]] Transition on_target(const Point& point);
     void exchange(State& state);
