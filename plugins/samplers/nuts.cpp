@@ -58,30 +58,30 @@ bool turned(Ends older, Ends newer, double step_size) {
            turned(older.last, newer.last, step_size);
 }
 
-/// How swings join the trajectories. Each correlation gives the draws about the ESS that trajectories alone
-/// have in many dimensions, for means and for sds.
-struct Swinging {
+/// A use of swings. Its correlation gives the draws about the ESS that trajectories alone have in many
+/// dimensions, for means and for sds.
+struct SwingUse {
     double correlation;
     double least_acceptance;
-    /// Swings between one trajectory and the next, which are transitions of their own. With none, a swing
-    /// begins each transition.
-    std::size_t between;
 };
+
+/// In one or two dimensions a trajectory turns before it has crossed the posterior, and a swing before it
+/// makes that good.
+constexpr SwingUse leading{-0.9, 0.6};
+/// Where the posterior is very nearly normal, swings stand in for two of three trajectories. Those that
+/// remain explore its tails, and show any divergence.
+constexpr SwingUse standing_in{-0.5, 0.9};
 
 bool transformed(const ChainSetup& setup) {
     return setup.model != nullptr && setup.model->substitution() != nullptr;
 }
 
-/// In one or two dimensions a trajectory turns before it has crossed the posterior, and a swing makes that
-/// good. In more, a swing can stand in for a trajectory where the posterior is very nearly normal. The
-/// trajectories that remain explore its tails, and show any divergence.
 /// Swings are rejected in a long tail, where they would only hold the chain. The scales that a transform
 /// leaves have such tails, and a warm-up can miss them.
-Swinging swinging_for(const ChainSetup& setup) {
-    if (setup.start.size() < 3) {
-        return {-0.9, 0.6, 0};
-    }
-    return {-0.5, transformed(setup) ? 1 : std::max(0.9, setup.options.number("target_accept")), 2};
+double acceptance_to_stand_in(const ChainSetup& setup) {
+    return transformed(setup) || setup.start.size() == 1
+               ? 1
+               : std::max(standing_in.least_acceptance, setup.options.number("target_accept"));
 }
 
 /// Where a transform has left one or two dimensions and swings don't pay, a transition takes several
@@ -94,22 +94,23 @@ class Nuts final : public Sampler {
 public:
     explicit Nuts(const ChainSetup& setup)
         : max_depth_(setup.options.count("max_depth")), warmup_(setup.warmup),
-          trajectories_(trajectories_for(setup)), swinging_(swinging_for(setup)), target_(setup.target),
-          dynamics_(target_), current_(dynamics_.point_at(setup.start)), candidate_(current_),
-          adaptation_(setup, target_, dynamics_, current_),
-          swing_(dynamics_, current_, swinging_.correlation), launched_(setup.start.size()),
-          ends_(2, TrajectoryEnd(dynamics_, launched_)), tips_(2, Mark(setup.start.size())),
-          firsts_(max_depth_, tips_[0]), lasts_(max_depth_, tips_[0]) {}
+          trajectories_(trajectories_for(setup)), acceptance_to_stand_in_(acceptance_to_stand_in(setup)),
+          target_(setup.target), dynamics_(target_), current_(dynamics_.point_at(setup.start)),
+          candidate_(current_), adaptation_(setup, target_, dynamics_, current_), swing_(dynamics_, current_),
+          launched_(setup.start.size()), ends_(2, TrajectoryEnd(dynamics_, launched_)),
+          tips_(2, Mark(setup.start.size())), firsts_(max_depth_, tips_[0]), lasts_(max_depth_, tips_[0]) {}
 
     Transition transition(Random& random) override {
-        const bool swings = adapted_ >= warmup_ && swing_.acceptance() > swinging_.least_acceptance;
-        const bool stands_in =
-            swings && adaptation_.calm() && !target_.bent() && ++turns_ % (swinging_.between + 1) != 0;
-        if (stands_in || (swings && swinging_.between == 0)) {
-            statistics_ = {adaptation_.step_size(), 0, 1, 0, swing_.move(current_, random).energy};
-        }
-        if (!stands_in) {
-            travel(adapted_ < warmup_ || swings ? 1 : trajectories_, random);
+        const double acceptance = adapted_ < warmup_ ? 0 : swing_.acceptance();
+        const bool normal = acceptance > acceptance_to_stand_in_ && adaptation_.calm() && !target_.bent();
+        if (normal && ++turns_ % 3 != 0) {
+            const double energy = swing_.move(current_, standing_in.correlation, random).energy;
+            statistics_ = {adaptation_.step_size(), 0, 1, 0, energy};
+        } else if (!normal && few_dimensions() && acceptance > leading.least_acceptance) {
+            swing_.move(current_, leading.correlation, random);
+            travel(1, random);
+        } else {
+            travel(adapted_ < warmup_ ? 1 : trajectories_, random);
         }
         const Transition reached = target_.on_target(current_);
         // The acceptance is that of the last trajectory, since `target_accept` steers it.
@@ -119,8 +120,8 @@ public:
     void adapt(std::size_t iteration, Random& random) override {
         adapted_ = iteration + 1;
         adaptation_.learn(iteration, current_, tally_);
-        if (adaptation_.closing() && swinging_.least_acceptance < 1) {
-            swing_.learn(current_, random);
+        if (adaptation_.closing() && (few_dimensions() || acceptance_to_stand_in_ < 1)) {
+            swing_.learn(current_, (acceptance_to_stand_in_ < 1 ? standing_in : leading).correlation, random);
         }
         travelled_ = near_divergences_ = 0;
     }
@@ -149,6 +150,8 @@ public:
     }
 
 private:
+    [[nodiscard]] bool few_dimensions() const { return current_.position.size() < 3; }
+
     void travel(std::size_t trajectories, Random& random) {
         statistics_ = {};
         Tally all;
@@ -248,7 +251,7 @@ private:
     std::size_t max_depth_;
     std::size_t warmup_;
     std::size_t trajectories_;
-    Swinging swinging_;
+    double acceptance_to_stand_in_;
     std::size_t adapted_ = 0;
     /// Transitions since swings began. Thinning by 3 keeps the trajectories.
     std::size_t turns_ = 0;

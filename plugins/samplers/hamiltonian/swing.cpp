@@ -13,18 +13,18 @@ constexpr double freedom = 10;
 
 } // namespace
 
-Swing::Swing(hamiltonian::Dynamics& dynamics, const hamiltonian::Point& like, double correlation)
-    : dynamics_(dynamics), correlation_(correlation), centre_(like.position.size()), proposal_(like),
-      momentum_(centre_), offset_(centre_) {}
+Swing::Swing(hamiltonian::Dynamics& dynamics, const hamiltonian::Point& like)
+    : dynamics_(dynamics), centre_(like.position.size()), proposal_(like), momentum_(centre_),
+      offset_(centre_) {}
 
 // For a normal, the position plus the covariance times the gradient is the mean itself.
-void Swing::learn(hamiltonian::Point& point, Random& random) {
+void Swing::learn(hamiltonian::Point& point, double correlation, Random& random) {
     dynamics_.metric().apply(point.gradient, offset_);
     offset_.add(1, point.position);
     offset_.add(-1, centre_);
     centre_.add(1 / static_cast<double>(++points_), offset_);
     if (points_ > first_points) {
-        acceptances_ += move(point, random).acceptance;
+        acceptances_ += move(point, correlation, random).acceptance;
     }
 }
 
@@ -48,20 +48,20 @@ double Swing::squared_distance(const Vector& position) {
 }
 
 // A Student's t is a normal of uncertain variance. That is drawn given the point, and held for the move.
-Swing::Outcome Swing::move(hamiltonian::Point& point, Random& random) {
+Swing::Outcome Swing::move(hamiltonian::Point& point, double correlation, Random& random) {
     const auto dimension = static_cast<double>(centre_.size());
     const double shape = (freedom + 1) * dimension / 2;
     const auto rate_at = [&](const Vector& position) {
         return (freedom * dimension + squared_distance(position)) / 2;
     };
     const double rate = rate_at(point.position);
-    const double spread = std::sqrt((1 - correlation_ * correlation_) * rate / random.gamma(shape));
+    const double spread = std::sqrt((1 - correlation * correlation) * rate / random.gamma(shape));
     dynamics_.metric().draw_momentum(random, momentum_);
     dynamics_.metric().apply(momentum_, offset_);
     const double energy = momentum_.dot(offset_) / 2 - point.log_density;
     for (std::size_t index = 0; index < centre_.size(); ++index) {
-        proposal_.position[index] = centre_[index] + correlation_ * (point.position[index] - centre_[index]) +
-                                    spread * offset_[index];
+        proposal_.position[index] =
+            centre_[index] + correlation * (point.position[index] - centre_[index]) + spread * offset_[index];
     }
     dynamics_.evaluate(proposal_);
     const double log_odds =

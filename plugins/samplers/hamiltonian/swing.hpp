@@ -15,21 +15,21 @@ public:
         double energy;
     };
 
-    /// `dynamics` outlives it. A move that is accepted has that `correlation` with its start.
-    Swing(hamiltonian::Dynamics& dynamics, const hamiltonian::Point& like, double correlation);
+    /// `dynamics` outlives it.
+    Swing(hamiltonian::Dynamics& dynamics, const hamiltonian::Point& like);
 
     /// Once the metric is final: takes a point into the estimate of the centre, and tries a swing from it.
-    void learn(hamiltonian::Point& point, Random& random);
+    void learn(hamiltonian::Point& point, double correlation, Random& random);
     /// The mean over those tries, or 0 if they are too few to tell.
     [[nodiscard]] double acceptance() const;
-    Outcome move(hamiltonian::Point& point, Random& random);
+    /// A move that is accepted has that `correlation` with its start.
+    Outcome move(hamiltonian::Point& point, double correlation, Random& random);
     void exchange(State& state);
 
 private:
     [[nodiscard]] double squared_distance(const Vector& position);
 
     hamiltonian::Dynamics& dynamics_;
-    double correlation_;
     Vector centre_;
     std::size_t points_ = 0;
     double acceptances_ = 0;
