@@ -151,7 +151,7 @@ def measure(build: Path, pipeline: Pipeline) -> tuple[Cost, int]:
         cost = run(build / "bin/credence", "run", file, "--out", out, "--quiet", "--threads", 1)
         # A child inherits this script's peak memory, so the file is not read whole.
         with open(f"{out}/results.json") as results:
-            return cost, int(re.findall(r'"evaluations":\s*(\d+)', results.read(10_000))[0])
+            return cost, int(re.findall(r'"evaluations":\s*(\d+)', results.read(1_000_000))[0])
 
 
 def gradient_microseconds(build: Path, pipeline: Pipeline) -> float:

@@ -56,3 +56,21 @@ TEST_CASE("conjugate solves a model of a sum") {
     CHECK_THAT(report.steps[0].results.value("log_evidence").number(),
                WithinAbs(-0.5 * std::log(6 * std::acos(-1.0)) - 4.0 / 6, 1e-12));
 }
+
+TEST_CASE("the steps of an operand may share buffers, but not while a value is still needed") {
+    const auto model =
+        with_mean("exp(b * k) + (b * k) * x + concat((b + k)[2:3], 0) - (b - x) * (b + x) + b * k");
+    const auto evaluator = model->evaluator();
+    for (const std::vector<double>& values :
+         {std::vector{0.5, -2.0, 7.0, 0.25}, std::vector{1.0, 3.0, -1.0, -0.5}}) {
+        const Operand found = evaluator->operands(2, values)[0];
+        const double k = values[3];
+        for (std::size_t row = 0; row < 3; ++row) {
+            const double b = values[row];
+            const double x = std::array{1, 2, 4}[row];
+            const double next = row < 2 ? values[row + 1] + k : 0;
+            CHECK_THAT(found.at(row),
+                       WithinAbs(std::exp(b * k) + b * k * x + next - b * b + x * x + b * k, 1e-12));
+        }
+    }
+}

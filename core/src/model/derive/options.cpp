@@ -134,6 +134,11 @@ public:
         }
         std::vector<Quantity> quantities(model->quantities().begin(), model->quantities().end());
         if (text_.kind() == Config::Kind::scalar) {
+            // A scope compiles the model's priors again, which a number doesn't need.
+            if (parse_number(text_.text())) {
+                shape_ = Shape();
+                return;
+            }
             add_statistics(text_.text(), quantities);
         }
         Definitions fitted(source_);
@@ -146,7 +151,7 @@ public:
         Definitions fitted(source_);
         DrawsScope scope(fitted, draws.quantities());
         const Compiled value = scope.compile(text_);
-        Program program(scope.graph(), {&value.node, 1}, {}, false);
+        Program program(scope.graph(), {&value.node, 1});
         const std::span<const double> result = program.operand(value.node).values;
         const std::size_t total = draws.chains() * draws.length();
         if (result.size() * total > limit::elements) {

@@ -233,7 +233,7 @@ private:
     /// A term's operands as written.
     struct Written {
         Written(const Graph& graph, const std::vector<NodeId>& nodes)
-            : program(graph, nodes, {}, false), operands(program.operands(nodes)) {}
+            : program(graph, nodes), operands(program.operands(nodes)) {}
 
         Program program;
         std::vector<Operand> operands;

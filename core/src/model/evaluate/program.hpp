@@ -29,6 +29,8 @@ public:
 
     Program(const Graph& graph, std::span<const NodeId> roots, const ParameterInputs& parameter_inputs,
             bool with_gradient);
+    /// For the values of the roots alone. The steps of a long sum then take turns in a few buffers.
+    Program(const Graph& graph, std::span<const NodeId> roots);
     /// A part of a larger program, with gradients. No parameter is its own.
     Program(const Graph& graph, std::span<const NodeId> roots, Surroundings& surroundings);
     Program(const Program&) = delete;
@@ -62,7 +64,9 @@ public:
     }
 
 private:
-    void lay_out(std::span<const NodeId> roots, const ParameterInputs& parameter_inputs, bool with_gradient,
+    enum class Keep { roots, values, gradients };
+
+    void lay_out(std::span<const NodeId> roots, const ParameterInputs& parameter_inputs, Keep keep,
                  Surroundings& surroundings);
 
     const Graph& graph_;
