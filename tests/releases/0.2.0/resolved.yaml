@@ -1,0 +1,43 @@
+title: A run folder that every later release must open
+seed: 3
+data:
+  - plot: [north, north, south, south, west, west]
+    yield: [4.1, 5.0, 6.2, 5.7, 3.3, 4.0]
+model:
+  priors:
+    level[plot]: normal(5, 2)
+    noise: half_normal(1)
+  let:
+    contrast: level["south"] - level["north"]
+  likelihood:
+    yield: normal(level[plot], noise)
+  keep: [contrast]
+steps:
+  - log_density:
+      at:
+        level: [4, 6, 4]
+        noise: 1
+  - map:
+      prior: true
+      starts: 4
+      iterations: 10000
+  - nuts:
+      chains: 2
+      draws: 40
+      warmup: 400
+      thin: 1
+      search: true
+      transform: true
+      target_accept: 0.8
+      metric: auto
+      max_depth: 10
+  - summary:
+      prob: 0.9
+  - convergence:
+      {}
+  - predict:
+      keep_draws: false
+      prob: 0.9
+  - loo:
+      match: true
+      refits: 10
