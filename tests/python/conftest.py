@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -7,6 +8,9 @@ import pandas as pd
 import pytest
 
 import credence
+
+# A shell's background job starts with Ctrl-C ignored, and the tests that send it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
